@@ -3,6 +3,7 @@
 import base64
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -16,7 +17,7 @@ from ..notebook.rebuilding import Piece
 from ..sandbox.kernel import Cause, Kernel, KernelLost
 from ..sandbox.launchers import Launcher
 from ..sandbox.limits import LONGEST_TEXT, MOST_FIGURES
-from ..sandbox.link import Failure
+from ..sandbox.link import Closed, Failure
 from .scoring import UNDEFINED, Part, Test, score
 
 # A whole submission's time, in multiples of one step's. Past the first, only
@@ -95,9 +96,8 @@ class Execution:
 
     def _in_new_kernel(self, rounds: tuple[Round, ...]) -> bool:
         self._has_secrets, self._hindered = False, dict[Step, Obstacle]()
-        with self.launcher.kernel(self.files) as kernel:
-            uses_torch = any("torch" in step.piece.source for step in self._steps)
-            kernel.call("prepare", ["torch"] * uses_torch)
+        uses_torch = any("torch" in step.piece.source for step in self._steps)
+        with self.launcher.kernel(self.files, ["torch"] * uses_torch) as kernel:
             try:
                 for stages in rounds:
                     self.outputs.clear()
@@ -108,7 +108,9 @@ class Execution:
             finally:
                 self._spent += kernel.spent
             if self.is_rehearsal:
-                self.launcher.warm(kernel.call("modules"))
+                # Only speed depends on the reply.
+                with suppress(Closed):
+                    self.launcher.warm(kernel.call("modules"))
         return True
 
     def _take(self, step: Step, stages: Round, kernel: Kernel) -> None:

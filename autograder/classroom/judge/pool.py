@@ -139,8 +139,11 @@ def _environment(cache: Path) -> dict[str, str]:
     """All that a judge, and so a kernel, knows of its surroundings."""
     folder = str(cache.resolve())
     needed = WINDOWS_VARIABLES if os.name == "nt" else ["LD_LIBRARY_PATH"]
+    # On some machines PyTorch aborts without one, such as KMP_DUPLICATE_LIB_OK.
+    openmp_settings = [name for name in os.environ if name.startswith("KMP_")]
     return {
         "PATH": os.defpath,
+        **{name: os.environ[name] for name in openmp_settings},
         **{name: os.environ[name] for name in needed if name in os.environ},
         **dict.fromkeys(("HOME", "USERPROFILE", "MPLCONFIGDIR"), folder),
         **dict.fromkeys(("TMPDIR", "TEMP"), tempfile.gettempdir()),

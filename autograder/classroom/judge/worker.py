@@ -7,7 +7,10 @@ import os
 import pickle
 import queue
 import threading
-from typing import IO, Any, NoReturn
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
 
 from ...core.registry import all_exercises
 from ...course import CourseError
@@ -15,6 +18,8 @@ from ..notebook.cells import Unreadable, read_cells
 from ..sandbox.launchers import Confined, Launcher, Unconfined
 from ..sandbox.shell import import_all
 from .marking import Marker
+
+_ENDING = threading.Lock()
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -39,32 +44,43 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs, launcher)).start()
     markers: dict[str, Marker] = {}
-    while True:
-        key, master, content, files = jobs.get()
-        try:
-            if master:
-                markers[key] = Marker(master, launcher)
-                markers[key].rehearse()
-            marked = markers[key].mark(read_cells(content), files)
-            reply((marked, [cell.name for cell in markers[key].broken]))
-        except (CourseError, OSError, Unreadable) as error:
-            reply(error)
-        except Exception as error:  # One notebook must never stop the class.
-            reply(Unreadable(f"made the grader fail: {error!r:.200}"))
+    with _ending_the_judge(launcher):
+        while True:
+            key, master, content, files = jobs.get()
+            try:
+                if master:
+                    markers[key] = Marker(master, launcher)
+                    markers[key].rehearse()
+                marked = markers[key].mark(read_cells(content), files)
+                reply((marked, [cell.name for cell in markers[key].broken]))
+            except (CourseError, OSError, Unreadable) as error:
+                reply(error)
+            except Exception as error:  # One notebook must never stop the class.
+                reply(Unreadable(f"made the grader fail: {error!r:.200}"))
 
 
 def _listen(
     requests: IO[bytes], jobs: queue.SimpleQueue[Any], launcher: Launcher
-) -> NoReturn:
+) -> None:
     """Ends the judge as soon as the grader is done or dead, even in mid-notebook."""
-    try:
+    with _ending_the_judge(launcher):
         while True:
             jobs.put(pickle.load(requests))
+
+
+@contextmanager
+def _ending_the_judge(launcher: Launcher) -> Iterator[None]:
+    """If one thread outlived the other, the grader would wait for it for ever."""
+    try:
+        yield
+    except BaseException:
+        traceback.print_exc()
     finally:
-        try:
-            launcher.close()
-        finally:
-            os._exit(0)
+        with _ENDING:
+            try:
+                launcher.close()
+            finally:
+                os._exit(0)
 
 
 if __name__ == "__main__":

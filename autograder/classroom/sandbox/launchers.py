@@ -8,7 +8,7 @@ import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -47,25 +47,29 @@ class Launcher(ABC):
     def _failure(self, reason: str) -> CourseError: ...
 
     @contextmanager
-    def kernel(self, files: Mapping[str, bytes]) -> Iterator[Kernel]:
-        """A new kernel, with these files in its working folder."""
-        folder = _scratch_folder(self._home.name)
-        try:
+    def kernel(
+        self, files: Mapping[str, bytes], libraries: Iterable[str] = ()
+    ) -> Iterator[Kernel]:
+        """A new kernel, with `files` in its working folder and `libraries` imported."""
+        with ExitStack() as stack:
+            folder = _scratch_folder(self._home.name)
+            stack.callback(_remove, folder)
             scratch = Path(folder.name)
             _lay_out(files, scratch)
-            with self._start(scratch) as pipes:
-                try:
-                    kernel = self._kernel_class(pipes, scratch, files, self.limits)
-                except Closed as closed:
-                    raise self._failure(self._last_words()) from closed
-                self._running.add(kernel)
-                try:
-                    yield kernel
-                finally:
-                    kernel.kill()
-                    self._running.discard(kernel)
-        finally:
-            _remove(folder)
+            pipes = stack.enter_context(self._start(scratch))
+            try:
+                kernel = self._kernel_class(pipes, scratch, files, self.limits)
+            except Closed as closed:
+                raise self._failure(self._last_words()) from closed
+            self._running.add(kernel)
+            stack.callback(self._running.discard, kernel)
+            stack.callback(kernel.kill)
+            try:
+                kernel.call("prepare", list(libraries))
+            except Closed as closed:
+                problem = f"A kernel could not load its libraries: {self._last_words()}"
+                raise CourseError(problem) from closed
+            yield kernel
 
     def close(self) -> None:
         """End every kernel, also one that another thread is waiting for."""

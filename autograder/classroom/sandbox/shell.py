@@ -102,14 +102,11 @@ class Shell:
         """Answer requests on standard input until it closes."""
         self._link = JudgeLink(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
         self._link.shared[ROOT] = self
-        nothing = os.open(os.devnull, os.O_RDWR)
-        for descriptor in (0, 1, 2):
-            os.dup2(nothing, descriptor)
+        _disconnect(0, 1)
         sys.stdin = open(os.devnull)  # noqa: PTH123, SIM115
         # A check's time limit is an interrupt, which a background job would ignore.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         os.chdir(scratch)
-        sys.path.insert(0, str(scratch))
         tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(scratch)
         with suppress(Closed):
             self._link.serve()
@@ -120,6 +117,10 @@ class Shell:
     def prepare(self, libraries: list[str]) -> None:
         """Import these, so that every generator is seeded from here to the end."""
         import_all(libraries)
+        # Only now, so that a library can say why it crashed, and so that no submitted
+        # file is imported in its place, outside any time limit.
+        _disconnect(2)
+        sys.path.insert(0, str(Path.cwd()))
         self._seeding = seeded()
         self._seeding.__enter__()
 
@@ -215,6 +216,12 @@ def import_all(modules: Iterable[str]) -> None:
         # It may be a file of the assignment's, which only a kernel can import.
         with suppress(Exception):
             importlib.import_module(name)
+
+
+def _disconnect(*descriptors: int) -> None:
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(nothing, descriptor)
 
 
 def _close_figures() -> None:

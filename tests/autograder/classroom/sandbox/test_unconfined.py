@@ -11,6 +11,7 @@ import pytest
 from autograder.classroom.sandbox.kernel import KernelLost
 from autograder.classroom.sandbox.launchers import Unconfined
 from autograder.classroom.sandbox.limits import Limits
+from autograder.course import CourseError
 from autograder.storage import MEGABYTE
 from tests.autograder.classroom.sandbox.test_confinement import has_ended, run
 
@@ -65,3 +66,20 @@ def test_sleep_that_cannot_be_seen_is_ended_and_not_blamed(launcher, monkeypatch
         with pytest.raises(KernelLost, match=r"slept .* or .* busy") as lost:
             run(kernel, "while True: time.sleep(0.2)", 1)
     assert lost.value.cause == "machine"
+
+
+def test_a_library_that_crashes_is_reported(launcher, tmp_path, monkeypatch):
+    crash = "import os; os.write(2, b'No such instruction.'); os._exit(3)"
+    (tmp_path / "fragile.py").write_text(crash)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    with (
+        pytest.raises(CourseError, match="its libraries: No such instruction"),
+        launcher.kernel({}, ["fragile"]),
+    ):
+        pass
+
+
+def test_a_submitted_file_is_not_imported_in_place_of_a_library(launcher):
+    files = {"colorsys.py": b"while True: pass", "own.py": b"print('mine')"}
+    with launcher.kernel(files, ["colorsys"]) as kernel:
+        assert run(kernel, "import colorsys, own") == "mine"
