@@ -131,8 +131,11 @@ def _wanted(entries: list[Entry]) -> list[Entry]:
 def _keep_people_apart(submissions: list[Submission], lessons: list[str]) -> None:
     """A folder that looks like several people is never taken for one's attempts."""
     plain = [submission for submission in submissions if not submission.owner.lms]
-    crowded = [s for s in plain if len(other_names([s.file, *s.rivals], lessons)) > 1]
-    if 2 * len({s.owner for s in crowded}) > len({s.owner for s in plain}):
+    names = [other_names([s.file, *s.rivals], lessons) for s in plain]
+    crowded = [s for s, own in zip(plain, names, strict=True) if len(own) > 1]
+    are_most = 2 * len({s.owner for s in crowded}) > len({s.owner for s in plain})
+    # In Tue/Ann, Tue/Bo and Wed/Cy, the second folder is no more a student than Tue.
+    if are_most or (crowded and all(names)):
         first = crowded[0]
         parts = enumerate(first.file.entry.parts, 1)
         raise CourseError(

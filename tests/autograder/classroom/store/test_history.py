@@ -120,6 +120,20 @@ def test_attempts_in_no_known_order_are_flagged(room):
     assert scores(room)["bo_2", "first"] == ("6", "needs_review")
 
 
+def test_a_folder_beside_one_of_several_people_is_not_taken_for_a_student(room):
+    paths = ["Tue/Ann", "Tue/Bo", "Wed/Cy", "Thu/Di"]
+    write_zip(Path("a.zip"), {f"{path}.ipynb": work(room, 3) for path in paths})
+    assert '--name-at 2 for "Ann.ipynb"' in overfit("grade", "a.zip", code=1)
+
+
+def test_one_students_oddly_named_attempts_do_not_stop_the_class(room):
+    paths = ["ann/analysis", "ann/plots", "bo/first", "cy/notes"]
+    write_zip(Path("a.zip"), {f"{path}.ipynb": work(room, 3) for path in paths})
+    overfit("grade", "a.zip")
+    statuses = [status for _, status in scores(room).values()]
+    assert statuses == ["needs_review", "graded", "graded"]
+
+
 def test_a_folder_that_looks_like_several_people_is_not_merged(room):
     files = {f"Room 1/{name}.ipynb": work(room, 3) for name in ("ann", "bob")}
     write_zip(
