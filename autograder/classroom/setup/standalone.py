@@ -32,12 +32,13 @@ LOADER = f"""\
 # @title Load the course's tools {{ display-mode: "form" }}
 {TOOLS_BEGIN}
 def _load_course(tools, data):
-    import base64, io, lzma, os, sys, tempfile, zipfile
+    import atexit, base64, io, lzma, os, shutil, sys, tempfile, zipfile
 
     def opened(text):
         return zipfile.ZipFile(io.BytesIO(lzma.decompress(base64.b64decode(text))))
 
     sys.path.insert(0, tempfile.mkdtemp(prefix="overfit-"))
+    atexit.register(shutil.rmtree, sys.path[0], ignore_errors=True)
     opened(tools).extractall(sys.path[0])
     files = opened(data)
     files.extractall(members=[f for f in files.namelist() if not os.path.exists(f)])

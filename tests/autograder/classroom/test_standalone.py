@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -98,7 +99,8 @@ def test_it_runs_on_the_code_inside_it(lessons, tmp_path):
     printed = run_elsewhere(notebook, tmp_path)
     assert printed.count("Right: ") == len(notebook.points)
     assert "Hint 1 of" in printed and "for sliders for degree" in printed
-    assert "overfit-" in printed.splitlines()[-1]
+    unpacked = Path(printed.splitlines()[-1]).parents[1]
+    assert unpacked.name.startswith("overfit-") and not unpacked.exists()
     assert [file.name for file in tmp_path.iterdir()] == ["uploaded.ipynb"]
 
 
