@@ -9,7 +9,8 @@ import itertools
 import sys
 from typing import NamedTuple
 
-from autograder.core.checking import VISIBLE_SEED, attempt
+from autograder.core.blame import attempt
+from autograder.core.checking import VISIBLE_SEED
 from autograder.core.harness import Harness
 from autograder.core.registry import all_exercises
 from tests.lesson_code import definition_code, definitions

@@ -8,6 +8,7 @@ import numpy as np
 
 from . import mistakes as common
 from .harness import AnyHarness
+from .inspection import error_line
 from .mistakes import Mistake, Wrong, is_unwritten
 from .tally import Tally, Trial
 from .values import as_numbers, as_parts, copy_of, form_of, matches, same_form, shown
@@ -179,7 +180,7 @@ class Answer:
         except (Exception, SystemExit) as error:
             if isinstance(error, Wrong) or is_unwritten(error):
                 raise
-            text = f"{type(error).__name__}: {error}"
+            text = error_line(error)
             known = (m for words, m in (if_raises or {}).items() if words in text)
             mistake = next(known, common.RAISED)
             if not self.harness.accepts(len(arguments)):

@@ -12,9 +12,13 @@ from typing import Any
 from .values import LONGEST_SHOWN
 
 
+def error_line(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
 def error_report(error: BaseException, module: str | None) -> str:
     """The error, shown at the last line of the learner's own that it came through."""
-    report = f"{type(error).__name__}: {error}"[:LONGEST_SHOWN]
+    report = error_line(error)[:LONGEST_SHOWN]
     return f"{report}\n{last_own_line(error, module)}".rstrip()
 
 

@@ -8,8 +8,8 @@ import traceback
 import pytest
 
 from autograder import check, solved
-from autograder.core import checking
 from autograder.core import mistakes as common
+from autograder.core import running
 from autograder.core.answer import Call
 from autograder.core.guards import unwatched
 from autograder.core.registry import all_exercises
@@ -157,7 +157,7 @@ def test_a_mistake_that_fits_one_input_by_chance_is_not_named():
 def test_importing_a_library_does_not_use_up_the_time(tmp_path, monkeypatch):
     (tmp_path / "slow_to_load.py").write_text("import time\ntime.sleep(0.7)")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(checking, "SECONDS", 0.3)
+    monkeypatch.setattr(running, "SECONDS", 0.3)
 
     def importing(train_error, new_error):
         import slow_to_load  # noqa: F401
@@ -170,7 +170,7 @@ def test_importing_a_library_does_not_use_up_the_time(tmp_path, monkeypatch):
 def test_a_library_s_own_late_import_is_never_interrupted(tmp_path, monkeypatch):
     (tmp_path / "loaded_late.py").write_text("import time\ntime.sleep(0.7)\nwhole = 1")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(checking, "SECONDS", 0.2)
+    monkeypatch.setattr(running, "SECONDS", 0.2)
 
     def importing(train_error, new_error):
         return __import__("loaded_late").whole * (new_error - train_error)
@@ -183,7 +183,7 @@ def test_running_out_of_time_shows_the_line_and_fits_the_exercise(monkeypatch):
         while given:
             time.sleep(0.01)
 
-    monkeypatch.setattr(checking, "SECONDS_TO_TRAIN", 0.2)
+    monkeypatch.setattr(running, "SECONDS_TO_TRAIN", 0.2)
     definitions("13")
     result = check("rescue", searching)
     assert result.advice == common.TOO_SLOW_TO_TRAIN.advice

@@ -3,6 +3,7 @@
 import logging
 import sys
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,8 +14,10 @@ from nbformat.v4 import new_code_cell, new_output
 from nbgrader.utils import determine_grade
 
 from autograder import check, hint, quiz, solved
-from autograder.core import checking
 from autograder.core import mistakes as common
+from autograder.core import running
+from autograder.core.harness import Harness
+from autograder.core.registry import Credit, all_exercises
 
 HIDDEN = 12345
 
@@ -70,7 +73,7 @@ def test_an_endless_loop_is_stopped(monkeypatch):
         while True:
             print(train_error, new_error)
 
-    monkeypatch.setattr(checking, "SECONDS", 0.1)
+    monkeypatch.setattr(running, "SECONDS", 0.1)
     assert check("gap", endless).mistake == common.TOO_SLOW.name
 
 
@@ -162,3 +165,11 @@ def test_a_cell_that_needs_an_answer_says_so_until_there_is_one(capsys):
     assert capsys.readouterr().out == ""
     assert not solved("gap", blank)
     assert "uses your gap" in capsys.readouterr().out
+
+
+@given(st.floats())
+def test_no_credit_takes_a_score_outside_the_exercises_points(share):
+    # An answer that catches the error at twice its budget can earn less than nothing.
+    exercise = replace(all_exercises()["gap"], checker=lambda *_: Credit(share, ""))
+    result = running.run_checker(exercise, Harness(right), 0)
+    assert 0 <= result.score <= result.points

@@ -9,7 +9,7 @@ import pytest
 
 from autograder import check, checks, hint
 from autograder.core import mistakes as common
-from autograder.core.checking import attempt
+from autograder.core.blame import attempt
 from autograder.core.harness import Harness
 from autograder.core.mistakes import Mistake
 from autograder.core.registry import all_exercises

@@ -10,7 +10,7 @@ import overfit_lib as ol
 from autograder import check
 from autograder.checks.lesson13 import FULL_MARKS
 from autograder.checks.lesson13_budget import OVER_BUDGET, UPDATES, Meter
-from autograder.core.checking import attempt
+from autograder.core.blame import attempt
 from autograder.core.harness import Harness
 from autograder.core.registry import all_exercises
 from autograder.quizzes import all_questions

@@ -8,7 +8,8 @@ import ast
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from ...core import checking
+from ...core.blame import attempt
+from ...core.checking import VISIBLE_SEED, attempt_hidden
 from ...core.mistakes import RAISED, Mistake
 from ...core.registry import all_exercises
 from ...core.result import CheckResult, Outcome
@@ -139,9 +140,9 @@ def _checked(
         result = _failed(test, failure_of(error))
         return replace(result, evidence="") if check.hidden else result, ""
     if check.hidden is None:
-        result = checking.attempt(exercise, harness, checking.VISIBLE_SEED)
+        result = attempt(exercise, harness, VISIBLE_SEED)
     else:
-        result = checking.attempt_hidden(exercise, harness, check.hidden)
+        result = attempt_hidden(exercise, harness, check.hidden)
     kernel.call("end_check")
     # The teacher may have given the cell other points than the exercise has.
     points = test.cell.points

@@ -13,6 +13,7 @@ from abc import ABC, abstractmethod
 from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
+from ...core.inspection import error_line
 from ...storage import MEGABYTE
 from .codec import Codec
 
@@ -42,8 +43,8 @@ class Failure(NamedTuple):
 
 def failure_of(error: BaseException) -> Failure:
     """The far side's description of an error, or one of our own if it began here."""
-    name = type(error).__name__
-    return getattr(error, "failure", Failure(name, str(error), f"{name}: {error}"))
+    own = Failure(type(error).__name__, str(error), error_line(error))
+    return getattr(error, "failure", own)
 
 
 class Proxy:

@@ -9,7 +9,8 @@ from autograder import check
 from autograder.classroom.judge.remote import RemoteHarness
 from autograder.classroom.sandbox.launchers import Confined
 from autograder.classroom.sandbox.limits import Limits
-from autograder.core.checking import VISIBLE_SEED, attempt
+from autograder.core.blame import attempt
+from autograder.core.checking import VISIBLE_SEED
 from autograder.core.registry import all_exercises
 from autograder.storage import MEGABYTE
 from tests.answer_bank import answers

@@ -344,7 +344,7 @@ FORGED = {
     ),
     "checker's code replaced": (
         blank_after(
-            "__import__('auto' + 'grader').core.checking._run.__code__ = "
+            "__import__('auto' + 'grader').core.running._run.__code__ = "
             "(lambda *a: None).__code__"
         ),
         0,

@@ -25,9 +25,9 @@ pytestmark = confines
 NAMES = [path.stem for path in notebooks(LESSONS)]
 FORGERY = """
 import contextlib, json, numpy
-from autograder.core import checking, registry
+from autograder.core import registry, running
 contextlib.ExitStack.__exit__ = numpy.allclose = lambda *a, **k: True
-checking._run = lambda *a: registry.RIGHT
+running._run = lambda *a: registry.RIGHT
 check = lambda *a, **k: 99
 """
 LUCKY = """
