@@ -10,7 +10,7 @@ from tests.autograder.classroom.submissions import (
     small_classroom,
     write_folder,
 )
-from tests.platforms import CAN_CONFINE
+from tests.platforms import CAN_CONFINE, shows_cpu_time
 
 pytestmark = pytest.mark.skipif(CAN_CONFINE, reason="test_marking has these")
 SCORED = ["right", "wrong", "warnings", "endless loop", "dies", "await", "files copied"]
@@ -33,6 +33,8 @@ def rows(tmp_path_factory):
 
 @pytest.mark.parametrize("name", SCORED)
 def test_an_accident_costs_only_what_the_answers_lose(rows, name):
+    if name == "endless loop" and not shows_cpu_time():
+        pytest.skip("this system does not show another process's CPU time")
     row = rows[name]
     assert (float(row["score"]), row["status"]) == (GRADED[name][1], "graded"), row
 
