@@ -159,6 +159,9 @@ class Kernel(Link):
                 self._waited += waited
                 cpu_before, awaited = cpu, self._waiting_for
                 self._enforce_limits()
+        if not self._ended.is_set():
+            # Nothing else would stop one that is alive, but can no longer be measured.
+            self.kill()
 
     def _enforce_limits(self) -> None:
         if allowance := self._allowance:

@@ -100,7 +100,11 @@ class Shell:
 
     def serve(self, scratch: Path) -> None:
         """Answer requests on standard input until it closes."""
-        self._link = JudgeLink(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+        requests, replies = os.dup(0), os.dup(1)
+        self._link = JudgeLink(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+        if sys.platform != "win32":
+            # A worker that held them open would hide this process's death.
+            os.register_at_fork(after_in_child=lambda: _disconnect(requests, replies))
         self._link.shared[ROOT] = self
         _disconnect(0, 1)
         sys.stdin = open(os.devnull)  # noqa: PTH123, SIM115

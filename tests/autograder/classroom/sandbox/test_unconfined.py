@@ -83,3 +83,24 @@ def test_a_submitted_file_is_not_imported_in_place_of_a_library(launcher):
     files = {"colorsys.py": b"while True: pass", "own.py": b"print('mine')"}
     with launcher.kernel(files, ["colorsys"]) as kernel:
         assert run(kernel, "import colorsys, own") == "mine"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_crash_is_seen_although_a_forked_worker_lives_on(launcher, tmp_path):
+    outlived = tmp_path / "outlived"
+    worker = f"time.sleep(30); open({str(outlived)!r}, 'w')"
+    with launcher.kernel({}) as kernel, pytest.raises(KernelLost, match="crashed"):
+        run(kernel, f"import time\nif not os.fork(): {worker}\nos._exit(1)")
+    assert not outlived.exists()
+
+
+def test_a_kernel_that_cannot_be_watched_is_ended(launcher, monkeypatch):
+    def denied(*_):
+        raise psutil.AccessDenied
+
+    with launcher.kernel({}) as kernel:
+        monkeypatch.setattr(
+            "autograder.classroom.sandbox.kernel.process_excess", denied
+        )
+        with pytest.raises(KernelLost):
+            run(kernel, "import time; time.sleep(30)")
