@@ -43,7 +43,8 @@ class SealedTestSet:
         if self.looks > 1:
             print(
                 f"This is look number {self.looks} at the test set.\n"
-                "If an earlier look changed your model, this score will flatter it."
+                "If an earlier look changed your model,\n"
+                "this score will flatter it."
             )
         return self._pair
 
