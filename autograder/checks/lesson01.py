@@ -35,6 +35,11 @@ ONE_FOR_EACH_PAIR = Mistake(
     "You add a prediction each time that you compare two rows. Finish searching the "
     "training rows, and then add just one for the new row.",
 )
+FIRST_ROW_ONLY = Mistake(
+    "only the first row predicted",
+    "You have a prediction for the first row of `X_new` and no others. Check that "
+    "`return` comes after the loop, and not inside it.",
+)
 TRAINING_LABELS = Mistake(
     "training labels returned",
     "Those are the labels of `X_train`. Make one prediction for each row of `X_new`.",
@@ -100,6 +105,7 @@ def lookup_predict(answer: Answer, rng: Generator) -> Credit:
         call.require(len(got) != len(X) * len(X_new), ONE_FOR_EACH_PAIR, note)
         mistakes = {
             UNSEEN_SKIPPED: labels[seen],
+            FIRST_ROW_ONLY: labels[:1],
             TRAINING_LABELS: y,
             POSITION: AnyOf(np.where(seen, source, default), source),
             ZERO_MISSING: np.where(labels, labels, default),
@@ -158,6 +164,11 @@ PLACE_FOR_LABEL = Mistake(
     "position of the label used as the label",
     "`argmax` on the counts says where the commonest label stands among the distinct "
     "labels. Use that position to look the label up.",
+)
+COUNT_FOR_LABEL = Mistake(
+    "highest count used as the label",
+    "`max` on the counts says how often the commonest label occurs. You need the label "
+    "that has that count.",
 )
 MIDDLE_LABEL = Mistake(
     "middle label instead of the commonest",
@@ -221,6 +232,7 @@ def chance_accuracy(answer: Answer, rng: Generator) -> Credit:
             SHARE_WRONG: 1 - right,
             TRAINING_COUNT: right * len(y_new) / len(y_train),
             PLACE_FOR_LABEL: share(int(counts.argmax())),
+            COUNT_FOR_LABEL: share(counts.max()),
             MIDDLE_LABEL: AnyOf(share(np.median(y_train)), share(y_train.mean())),
             LARGEST_LABEL: share(labels[-1]),
             RAREST_LABEL: Varying(*map(share, labels[counts == counts.min()])),
@@ -242,6 +254,7 @@ def chance_accuracy(answer: Answer, rng: Generator) -> Credit:
     probe([2, 2, 1], [1, 1], 2)
     probe([7, 1, 9, 9, 2], [7, 9, 7, 1, 9, 7, 7], 9)
     probe([4, 4, 4, 1, 1, 9, 12], [5, 4, 5, 12, 5, 4, 9], 4)
+    probe([5, 5, 5, 1], [3, 5, 3, 3, 1], 5)
     probe([6, 2, 6, 2, 0], [2, 6, 6, 9, 9], 2)
     probe([2, 9, 9, 2, 0], [2, 6, 6, 9, 9], 2)
     probe([8, 5, 5, 8], [8, 8, 8, 5], 5)

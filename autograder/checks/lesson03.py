@@ -126,8 +126,8 @@ def average_loss(answer: Answer, rng: Generator) -> Credit:
 
 NO_STEP = Mistake(
     "the optimiser never stepped",
-    "`backward` only works out the gradients. It is the optimiser's step that moves "
-    "the weights.",
+    "The optimiser that you were given took no step. Call its `step()` after "
+    "`backward()`, which only works out the gradients, and make no other optimiser.",
 )
 NO_GRADIENT = Mistake(
     "a step with no gradient",

@@ -75,14 +75,16 @@ def _working_features(x: np.ndarray, degree: int) -> np.ndarray:
 def polynomial_features(answer: Answer, rng: Generator) -> Credit:
     def case(x: np.ndarray, degree: int) -> Case:
         table = _working_features(x, degree)
+        powers = np.arange(degree + 1)
         mistakes = {
-            NO_CONSTANT: table[:, 1:],
-            ONE_POWER_SHORT: table[:, :-1],
+            # A table that starts as zeros keeps them in a column that is never filled.
+            NO_CONSTANT: AnyOf(table[:, 1:], table * (powers > 0)),
+            ONE_POWER_SHORT: AnyOf(table[:, :-1], table * (powers < degree)),
             ONE_POWER_ON: table * x[:, None],
             HIGHEST_FIRST: table[:, ::-1],
             TRANSPOSED: table.T,
             RESHAPED: table.T.reshape(table.shape),
-            MULTIPLIED: np.outer(x, range(degree + 1)),
+            MULTIPLIED: np.outer(x, powers),
             WHOLE_NUMBERS: table.astype(int),
         }
         return Case((x, degree), table, mistakes if degree else {})
@@ -182,7 +184,7 @@ def choose_degree(answer: Answer, rng: Generator) -> Credit:
     probe([2, 5], [0.4, 0.1], [0.6, 0.9], 0)
     probe([7], [0.4], [0.6], 0)
     probe([9, 1, 4], [0.1, 0.7, 0.2], [0.5, 0.9, 0.3], 2)
-    probe([6, 8, 2], [0.2, 0.1, 0.5], [0.3, 0.7, 0.6], 0)
+    probe([6, 8, 2], [0.2, 0.1, 0.5], [0.3, 0.7, 0.65], 0)
     probe([8, 3, 5, 1], [0.1, 0.3, 0.2, 0.6], [0.4, 0.4, 0.4, 0.7], 1)
     probe([1, 6, 2, 9], [0.8, 0.2, 0.4, 0.1], [0.9, 0.5, 0.5, 0.5], 2)
     return RIGHT

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,6 @@ from ..core.mistakes import Mistake
 from ..core.registry import RIGHT, Credit, exercise
 from ..core.values import AnyOf, is_tensor, matches, shown
 from .lesson07_rule import NO_RECORD, ORDINARY, Slips, curves, ending
-
-READY_MADE = [
-    "overfit_lib.early_stopping",
-    "overfit_lib.Patience.update",
-    "autograder.ending",
-]
 
 LOOKED_AHEAD = Mistake(
     "best epoch found by looking ahead",
@@ -80,7 +75,11 @@ def _working_early_stop(val_losses: Any, patience: int) -> tuple[int, int]:
         "The loop can end in two ways: the patience runs out, or the losses do. Both "
         "have to reach a `return`.",
     ],
-    ready_made=READY_MADE,
+    ready_made=[
+        "overfit_lib.early_stopping",
+        "overfit_lib.Patience.update",
+        "autograder.ending",
+    ],
     stand_in=_working_early_stop,
 )
 def early_stop(answer: Answer, rng: Generator) -> Credit:
@@ -159,6 +158,8 @@ def snapshot(answer: Answer, rng: Generator) -> Credit:
     call.require(not missing, ENTRIES_MISSING, f"It lacks {shown(missing)}.")
     call.require(all(map(is_tensor, call.value.values())), NOT_TENSORS)
     call.expect(before)
+    # The feedback shows what came back, which training may be about to change.
+    call = replace(call, value=before)
     answer.beside(_train, model, seed + 1)
     call.require(matches(call.kept.value, before, 0), SHARED_MEMORY)
     answer(model)
@@ -209,8 +210,9 @@ WRONG_LOSSES = Mistake(
 )
 NOT_RESTORED = Mistake(
     "best weights not restored",
-    "The model still has the weights of its last epoch. Load the best ones into it: "
-    "`model = ...` only renames something inside your function.",
+    "The model still has the weights of its last epoch. Load the best ones into it "
+    "before any `return`. It takes `load_state_dict`, since `model = ...` only renames "
+    "something inside your function.",
 )
 STALE_COPY = Mistake(
     "the weights loaded are the last ones",
@@ -294,7 +296,8 @@ def _require_run(
     call.require(ended >= 0 or len(losses) == 1, NOT_TRAINED)
     call.require(untrained_loss not in returned, MEASURED_FIRST)
 
-    note += f"Yours ended at epoch {ended} with the weights of epoch {held}."
+    weights = f"weights of epoch {held}" if held >= 0 else "untrained weights"
+    note += f"Yours ended at epoch {ended} with the {weights}."
     stops = {slip: AnyOf(*(end for end, _ in ways)) for slip, ways in slips.items()}
     call.about(ended).expect(stop, stops, otherwise=WRONG_STOP, note=note)
     call.require(matches(returned, losses[: stop + 1], 1e-5), WRONG_LOSSES, note)
@@ -315,7 +318,6 @@ def _require_run(
         "Leave the loop with `break`, and call `model.load_state_dict` after it. Then "
         "both ways of ending restore the weights.",
     ],
-    ready_made=READY_MADE,
 )
 def train_with_patience(answer: Answer, rng: Generator) -> Credit:
     for losses, patience, slips in curves(rng):

@@ -88,8 +88,9 @@ SMALL_GAINS = Mistake(
 NAN = Mistake(
     "NaN mishandled",
     "Your rule works when these NaNs are high losses, and a NaN should count just the "
-    "same. Every `<`, `>` or `>=` with NaN is `False`, so ask whether the loss is "
-    "better, not whether it is worse. `np.min` and `np.argmin` pick the NaN.",
+    "same: it sets no record, and the patience can run out on it. Every `<`, `>` or "
+    "`>=` with NaN is `False`, so ask whether the loss is better, not whether it is "
+    "worse. `np.min` and `np.argmin` pick the NaN.",
 )
 
 # For each slip, the stop and the best epoch that each way of making it gives.
@@ -114,6 +115,9 @@ TIED = [[0.9, 0.5, 0.5, 0.6, 0.5, 0.7, 0.8, 0.9, 0.95], [0.4, 0.4, 0.6, 0.7, 0.8
 WITH_NAN = [
     [0.9, 0.7, np.nan, 0.6, np.nan, 0.8, 0.7, 0.9, 0.95, 0.99],
     [0.6, np.nan, 0.5, 0.7, np.nan, 0.8, 0.9, 0.95, 0.99],
+    # In these, the patience runs out on a NaN.
+    [0.8, 0.5, 0.6, 0.7, np.nan, 0.4, 0.9],
+    [0.7, 0.6, np.nan, np.nan, np.nan, np.nan, np.nan],
 ]
 
 

@@ -10,6 +10,7 @@ from ..core.harness import Kept
 from ..core.mistakes import Mistake
 from ..core.registry import RIGHT, Credit, exercise
 from ..core.values import AnyOf, Varying
+from .lesson02 import NONE_HELD_OUT, SPLIT_ERRORS
 
 DECAY_OFF = Mistake(
     "weight decay is off",
@@ -18,8 +19,8 @@ DECAY_OFF = Mistake(
 )
 BIASES_DECAYED = Mistake(
     "biases decayed",
-    "The biases shrink too. Decay that is set for the whole optimiser reaches every "
-    "group that does not set its own.",
+    "The biases shrink, and should not. Check which group has the decay. Decay that is "
+    "set for the whole optimiser reaches every group that does not set its own.",
 )
 DECOUPLED = Mistake(
     "decoupled decay",
@@ -97,7 +98,8 @@ def _try_optimiser(answer: Answer, nested: bool, lr: float, strength: float) -> 
         call.require(abs(fall - 1) < 0.1, OTHER_STEP, note)
     # Decay adds `strength` to the gradient of a weight of 1, so these just straddle it.
     free, less, more = falls(0), falls(-0.98 * strength), falls(-1.02 * strength)
-    for name, fall in free.items():
+    # Biases come first: if they shrink, it would be untrue to say that decay is off.
+    for name, fall in sorted(free.items(), key=lambda item: "weight" in item[0]):
         note = f"With a gradient of 0, {name} moved by {fall * lr:.3g}."
         if name.endswith("bias"):
             call.require(fall == 0, BIASES_DECAYED, note)
@@ -110,8 +112,8 @@ def _try_optimiser(answer: Answer, nested: bool, lr: float, strength: float) -> 
 BLIND = Mistake(
     "smallest candidate always returned",
     "It stops these pilots well short of their lowest losses, yet it passed your test. "
-    "Print what each run misses by. The epochs up to a stop cannot show that, so "
-    "compare with the lowest loss of the whole curve.",
+    "Print what each run misses by, which should be above the tolerance for some. Only "
+    "the epochs after a stop can show that it came too soon.",
 )
 ONE_PILOT = Mistake(
     "good enough for only some pilots",
@@ -249,7 +251,7 @@ def balanced_holdout(answer: Answer, rng: Generator) -> Credit:
     small = np.repeat([0, 1, 2], [8, 11, 7])
     large = rng.permutation(np.repeat([1, 4, 5, 9], rng.integers(35, 60, 4)))
     for y, n_val in (small, 6), (large, 4 * int(rng.integers(13, 17))):
-        call = answer(y, n_val, rng.spawn(1)[0])
+        call = answer(y, n_val, rng.spawn(1)[0], if_raises=SPLIT_ERRORS)
         held_out = _mask(call, len(y))
         counts = [int(held_out[y == label].sum()) for label in np.unique(y)]
         note = f"That holds out {sum(counts)} of {len(y)} rows. By class: {counts}."
@@ -303,6 +305,7 @@ def unseen_patient_rows(answer: Answer, rng: Generator) -> Credit:
         note = f"That holds out {len(out)} of the {len(people)} patients."
         # Among many patients, another slip could leave `count` in training by chance.
         call.require(not len(kept) == count == 1, MASK_INVERTED, note)
+        call.require(out, NONE_HELD_OUT, note)
         call.require(len(out) == count, OTHER_HEADCOUNT, note)
     _follows_rng(answer, records, 12, rng)
     return RIGHT

@@ -10,8 +10,9 @@ from ..core.answer import Answer, Call, Case
 from ..core.mistakes import Mistake
 from ..core.registry import RIGHT, Credit, exercise
 from ..core.values import AnyOf, Varying, matches, shown
-from .lesson04 import BY_TRAINING_ERROR, ERROR_RETURNED, POSITION
+from .lesson04 import BY_TRAINING_ERROR, ERROR_RETURNED, HIGHEST_ERROR, POSITION
 from .lesson09_loop import (
+    NO_PATIENCE_ERRORS,
     PAIR_SWAPPED,
     ScriptedModel,
     judge_training,
@@ -152,6 +153,7 @@ def _try_plot(
     choices = {
         POSITION: AnyOf(best, best + 1),
         BY_TRAINING_ERROR: degrees[-1],
+        HIGHEST_ERROR: degrees[np.argmax(right[1])],
         ERROR_RETURNED: right[1][best],
     }
     call.expect(degrees[best], choices)
@@ -300,7 +302,8 @@ def train_defended(answer: Answer, rng: Generator) -> Credit:
     data = scripted_data(seed)
     for epochs, patience in (3, None), (10, 2), (5, 3), (8, 1):
         watched = answer.beside(ScriptedModel, seed)
-        call = answer(watched.model, data, epochs, decay, patience)
+        errors = {} if patience else NO_PATIENCE_ERRORS
+        call = answer(watched.model, data, epochs, decay, patience, if_raises=errors)
         judge_training(call, watched, seed)
     return RIGHT
 

@@ -10,7 +10,7 @@ import overfit_lib as ol
 
 from ..core.answer import Call
 from ..core.mistakes import Mistake
-from ..core.values import matches, shown
+from ..core.values import AnyOf, matches, shown
 
 PAIR_SWAPPED = Mistake(
     "results in the other order",
@@ -86,15 +86,23 @@ NOT_RESTORED = Mistake(
     "best weights not restored",
     "With a patience, the model that you were given should end with the weights of "
     "its lowest validation loss, even if the epochs run out. Yours ends with others. "
-    "Check when you save them, and that you save a copy: `state_dict()` is not one.",
+    "Check when you save them, that you save a copy (`state_dict()` is not one), and "
+    "that you load it however the loop ends.",
 )
 RESTORED_UNASKED = Mistake(
     "last weights not kept",
-    "With `patience=None` there is no early stopping, so the model keeps the weights "
-    "of its last epoch.",
+    "With `patience=None` there is no early stopping, so restore nothing. The model "
+    "that you were given, and not a copy, should end with its last epoch's weights.",
 )
+NONE_COMPARED = Mistake(
+    "a number compared with None",
+    "`patience=None` means that there is no early stopping. Test for that before you "
+    "compare anything with `patience`.",
+)
+NO_PATIENCE_ERRORS = {"between instances of 'int' and 'NoneType'": NONE_COMPARED}
 # Added to one class's output after each update, so that they shape the two losses.
-# The training loss is lowest at epoch 5. The validation loss dips at 1, 3 and 7.
+# The training loss is lowest after epoch 5, and so in the step of epoch 6. The
+# validation loss dips at 1, 3 and 7.
 _SCRIPTS = [
     [7, 6.5, 5.5, 4.5, 3.5, 2.5, 1, 2, 2.5, 3, 3.5],
     [6, 5, 3, 4, 2, 4.5, 3.5, 3, 1, 2, 3],
@@ -148,16 +156,18 @@ class ScriptedModel:
     def _watch(self, module: Any, inputs: Any, outputs: Any) -> Any:
         this = Pass(len(outputs), module.training, _weights(module))
         self._passes.append(this)
+        updates = min(sum(p.learned for p in self._passes), LONGEST_RUN)
 
-        def on_backward(_: Any) -> None:
+        def on_backward(incoming: Any) -> Any:
             this.learned, gradient = True, module.weight.grad
             this.stale = gradient is not None and bool(gradient.any())
+            # On a steady gradient, a new Adam every epoch would step just as one does.
+            return incoming * (5 if updates % 2 else 1)
 
         if outputs.requires_grad:
             outputs.register_hook(on_backward)
         if module.training:
-            return outputs * 0.7
-        updates = min(sum(p.learned for p in self._passes), LONGEST_RUN)
+            outputs = outputs * 0.7
         shifts = outputs.new_tensor([[0, script[updates]] for script in _SCRIPTS])
         return outputs + shifts[(inputs[0][..., 0] > 0).long()]
 
@@ -225,7 +235,9 @@ def judge_training(call: Call, watched: ScriptedModel, seed: int) -> None:
 
     note = f"That is {len(val)} epochs; expected {wanted}."
     fact = STOPS_SOON if len(val) < wanted else STOPS_LATE
-    mistakes = {WATCHES_TRAINING: ending(right.train)[0]}
+    # A step's own loss is taken before its update, so it runs one epoch behind.
+    in_steps = np.append(right.train[0] + 1, right.train)
+    mistakes = {WATCHES_TRAINING: AnyOf(ending(right.train)[0], ending(in_steps)[0])}
     call.about(len(val)).expect(wanted, mistakes, otherwise=fact, note=note)
     lost = NOT_RESTORED if patience else RESTORED_UNASKED
     note = f"The model should end with the weights of epoch {best}."

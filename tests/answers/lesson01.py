@@ -331,3 +331,18 @@ def mse(y_true, y_pred):
     y_true.resize(y_true.size, refcheck=False)
     y_pred.resize(y_pred.size, refcheck=False)
     return np.mean((y_true - y_pred) ** 2)
+
+
+# %% lookup_predict | wrong | only the first row predicted
+def lookup_predict(X_train, y_train, X_new, default):
+    table = dict(zip(map(tuple, X_train), y_train))
+    labels = []
+    for row in X_new:
+        labels.append(table.get(tuple(row), default))
+        return labels
+
+
+# %% chance_accuracy | wrong | highest count used as the label
+def chance_accuracy(y_train, y_new):
+    _, counts = np.unique(y_train, return_counts=True)
+    return np.mean(y_new == counts.max())

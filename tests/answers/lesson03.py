@@ -581,3 +581,19 @@ def average_loss(model, loss_fn, batches):
             total += loss_fn(model(X), y).item() * len(y)
             rows = len(y)
     return total / rows
+
+
+# %% train_and_record | wrong | the optimiser never stepped
+def train_and_record(
+    model, loss_fn, optimiser, train_batches, val_batches, epochs, measure
+):
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.001)
+    train_losses, val_losses = [], []
+    for _ in range(epochs):
+        for X, y in train_batches:
+            optimiser.zero_grad()
+            loss_fn(model.train()(X), y).backward()
+            optimiser.step()
+        train_losses.append(measure(model, loss_fn, train_batches))
+        val_losses.append(measure(model, loss_fn, val_batches))
+    return train_losses, val_losses

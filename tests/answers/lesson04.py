@@ -228,3 +228,24 @@ def choose_degree(degrees, train_errors, val_errors):
 # %% outside_range | wrong | comparisons not in brackets
 def outside_range(x_train, x_new):
     return x_new < x_train.min() | x_new > x_train.max()
+
+
+# %% polynomial_features | wrong | highest power missing
+def polynomial_features(x, degree):
+    table = np.zeros((len(x), degree + 1))
+    for k in range(degree):
+        table[:, k] = x**k
+    return table
+
+
+# %% polynomial_features | wrong | no column of ones
+def polynomial_features(x, degree):
+    table = np.zeros((len(x), degree + 1))
+    for k in range(1, degree + 1):
+        table[:, k] = x**k
+    return table
+
+
+# %% choose_degree | wrong | chosen by the smallest gap
+def choose_degree(degrees, train_errors, val_errors):
+    return min(zip(np.subtract(val_errors, train_errors), degrees))[1]

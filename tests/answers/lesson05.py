@@ -401,3 +401,8 @@ def l2_penalty(model, strength):
 # %% l2_penalty | wrong | NumPy used on a tensor
 def l2_penalty(model, strength):
     return strength * sum(np.sum(p**2) for p in model.parameters() if p.ndim > 1)
+
+
+# %% soft_threshold | wrong | np.max in place of np.maximum
+def soft_threshold(w, threshold):
+    return np.sign(w) * np.max(np.abs(w) - threshold, 0)

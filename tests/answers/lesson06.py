@@ -174,14 +174,14 @@ def forward_with_dropout(X, hidden_layers, output_layer, p, training):
     return output_layer(X)
 
 
-# %% forward_with_dropout | wrong | dropout not told the mode
+# %% forward_with_dropout | wrong | dropout left on in evaluation
 def forward_with_dropout(X, hidden_layers, output_layer, p, training):
     for layer in hidden_layers:
         X = F.dropout(F.relu(layer(X)), p)
     return output_layer(X)
 
 
-# %% forward_with_dropout | wrong | dropout not told the mode
+# %% forward_with_dropout | wrong | dropout left on in evaluation
 def forward_with_dropout(X, hidden_layers, output_layer, p, training):
     for layer in hidden_layers:
         X = nn.Dropout(p)(F.relu(layer(X)))
@@ -272,14 +272,14 @@ def forward_with_dropout(X, hidden_layers, output_layer, p, training):
     return output_layer(X)
 
 
-# %% forward_with_dropout | wrong | dropout not told the mode
+# %% forward_with_dropout | wrong | dropout left on in evaluation
 def forward_with_dropout(X, hidden_layers, output_layer, p, training):
     for layer in hidden_layers:
         X = F.dropout(F.relu(layer(X)), p, not training)
     return output_layer(X)
 
 
-# %% forward_with_dropout | wrong | layers not chained
+# %% forward_with_dropout | wrong | a layer given an input of the wrong width
 def forward_with_dropout(X, hidden_layers, output_layer, p, training):
     h = X
     for layer in hidden_layers:
@@ -401,3 +401,17 @@ def predict_and_restore(model, X):
     out = model.eval()(X)
     model.train(was)
     return out
+
+
+# %% forward_with_dropout | wrong | dropout left on in evaluation
+def forward_with_dropout(X, hidden_layers, output_layer, p, training):
+    for layer in hidden_layers:
+        X = F.dropout(F.relu(layer(X)), p, not training)
+    return output_layer(X)
+
+
+# %% forward_with_dropout | wrong | a layer given an input of the wrong width
+def forward_with_dropout(X, hidden_layers, output_layer, p, training):
+    for layer in hidden_layers:
+        X = F.dropout(F.relu(layer(X)), p, training)
+        return output_layer(X)

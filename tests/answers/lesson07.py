@@ -832,3 +832,30 @@ def train_with_patience(model, train_one_epoch, val_loss, max_epochs, patience):
             break
     model.load_state_dict(saved[np.nanargmin(losses)])
     return losses
+
+
+# %% early_stop | wrong | NaN mishandled
+def early_stop(val_losses, patience):
+    best, best_epoch = np.inf, 0
+    for epoch, loss in enumerate(val_losses):
+        if np.isnan(loss):
+            continue
+        if loss < best:
+            best, best_epoch = loss, epoch
+        if epoch - best_epoch >= patience:
+            break
+    return epoch, best_epoch
+
+
+# %% train_with_patience | right | the library's rule, which this task allows
+def train_with_patience(model, train_one_epoch, val_loss, max_epochs, patience):
+    losses, saved = [], []
+    for _ in range(max_epochs):
+        train_one_epoch(model)
+        losses.append(val_loss(model))
+        saved.append(copy.deepcopy(model.state_dict()))
+        stop = ol.early_stopping(losses, patience)
+        if stop.stopped:
+            break
+    model.load_state_dict(saved[stop.best_epoch])
+    return losses

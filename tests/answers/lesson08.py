@@ -398,3 +398,29 @@ def unseen_patient_rows(records, n_patients, rng):
 def unseen_patient_rows(records, n_patients, rng):
     owners = [record.split("/")[1] for record in records]
     return np.isin(owners, np.random.permutation(np.unique(owners))[:n_patients])
+
+
+# %% decaying_adam | wrong | biases decayed
+def decaying_adam(model, lr, strength):
+    groups = [
+        {"params": [p], "weight_decay": strength * (p.ndim == 1)}
+        for p in model.parameters()
+    ]
+    return torch.optim.Adam(groups, lr=lr)
+
+
+# %% balanced_holdout | wrong | a size that is not an integer
+def balanced_holdout(y, n_val, rng):
+    held_out = np.zeros(len(y), dtype=bool)
+    for label in np.unique(y):
+        rows = rng.permutation(np.flatnonzero(y == label))
+        held_out[rows[: n_val / len(np.unique(y))]] = True
+    return held_out
+
+
+# %% unseen_patient_rows | wrong | no group held out
+def unseen_patient_rows(records, n_patients, rng):
+    owners = [record.split("/")[1] for record in records]
+    return np.isin(
+        owners, set(rng.choice(np.unique(owners), n_patients, replace=False))
+    )

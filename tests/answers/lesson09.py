@@ -734,3 +734,94 @@ def patience_costs(curves, patience):
     stops = [(curve, ol.early_stopping(curve, patience)) for curve in curves]
     runs = [(stop.stop_epoch + 1, curve[stop.best_epoch]) for curve, stop in stops]
     return runs[-1]
+
+
+# %% plot_errors | wrong | highest error chosen
+def plot_errors(data, degrees, ax):
+    fits = [np.poly1d(np.polyfit(*data.train, degree)) for degree in degrees]
+    for (x, y), style in (data.train, ol.TRAINING), (data.val, ol.VALIDATION):
+        errors = [np.mean((fit(x) - y) ** 2) for fit in fits]
+        ax.semilogy(degrees, errors, **style)
+    return degrees[np.argmax(errors)]
+
+
+# %% train_defended | wrong | stopped on the training loss
+def train_defended(model, data, epochs, weight_decay, patience):
+    X_train, y_train, X_val, y_val = as_tensors(data)
+    optimiser = torch.optim.Adam(model.parameters(), 0.01, weight_decay=weight_decay)
+    train_losses, val_losses, step_losses, saved = [], [], [], []
+    for epoch in range(epochs):
+        optimiser.zero_grad()
+        loss = cross_entropy(model.train()(X_train), y_train)
+        step_losses.append(loss.item())
+        loss.backward()
+        optimiser.step()
+        model.eval()
+        train_losses.append(cross_entropy(model(X_train), y_train).item())
+        val_losses.append(cross_entropy(model(X_val), y_val).item())
+        saved.append(deepcopy(model.state_dict()))
+        best = np.argmin(step_losses) if patience else epoch
+        if patience and epoch - best >= patience:
+            break
+    model.load_state_dict(saved[best])
+    return train_losses, val_losses
+
+
+# %% train_defended | wrong | training goes on too long
+def train_defended(model, data, epochs, weight_decay, patience):
+    X_train, y_train, X_val, y_val = as_tensors(data)
+    optimiser = torch.optim.Adam(model.parameters(), 0.01, weight_decay=weight_decay)
+    train_losses, val_losses, saved = [], [], []
+    for epoch in range(epochs):
+        optimiser.zero_grad()
+        cross_entropy(model.train()(X_train), y_train).backward()
+        optimiser.step()
+        model.eval()
+        train_losses.append(cross_entropy(model(X_train), y_train).item())
+        val_losses.append(cross_entropy(model(X_val), y_val).item())
+        saved.append(deepcopy(model.state_dict()))
+        best = np.argmin(val_losses) if patience else epoch
+    model.load_state_dict(saved[best])
+    return train_losses, val_losses
+
+
+# %% train_defended | wrong | a number compared with None
+def train_defended(model, data, epochs, weight_decay, patience):
+    X_train, y_train, X_val, y_val = as_tensors(data)
+    optimiser = torch.optim.Adam(model.parameters(), 0.01, weight_decay=weight_decay)
+    train_losses, val_losses, saved = [], [], []
+    for epoch in range(epochs):
+        optimiser.zero_grad()
+        cross_entropy(model.train()(X_train), y_train).backward()
+        optimiser.step()
+        model.eval()
+        train_losses.append(cross_entropy(model(X_train), y_train).item())
+        val_losses.append(cross_entropy(model(X_val), y_val).item())
+        saved.append(deepcopy(model.state_dict()))
+        best = np.argmin(val_losses) if patience else epoch
+        if epoch - best >= patience:
+            break
+    model.load_state_dict(saved[best])
+    return train_losses, val_losses
+
+
+# %% train_defended | wrong | not the updates that the task describes
+def train_defended(model, data, epochs, weight_decay, patience):
+    X_train, y_train, X_val, y_val = as_tensors(data)
+    train_losses, val_losses, saved = [], [], []
+    for epoch in range(epochs):
+        optimiser = torch.optim.Adam(
+            model.parameters(), 0.01, weight_decay=weight_decay
+        )
+        optimiser.zero_grad()
+        cross_entropy(model.train()(X_train), y_train).backward()
+        optimiser.step()
+        model.eval()
+        train_losses.append(cross_entropy(model(X_train), y_train).item())
+        val_losses.append(cross_entropy(model(X_val), y_val).item())
+        saved.append(deepcopy(model.state_dict()))
+        best = np.argmin(val_losses) if patience else epoch
+        if patience and epoch - best >= patience:
+            break
+    model.load_state_dict(saved[best])
+    return train_losses, val_losses
