@@ -246,6 +246,7 @@ def fold_errors(answer: Answer, rng: Generator) -> Credit:
         "is not fitted": spies.NOT_FITTED,
         "not the same rows": spies.LABELS_APART,
         "the step itself": spies.STEP_FOR_ROWS,
+        "no attribute 'score'": spies.OWN_SCORE,
     }
     in_time = [(np.arange(5), np.arange(5, 8)), (np.arange(8), np.arange(8, 12))]
     for n, folds in [

@@ -46,6 +46,11 @@ STEP_FOR_ROWS = Mistake(
     "A step's `fit` only learns, and returns the step. The new rows come from "
     "`transform`.",
 )
+OWN_SCORE = Mistake(
+    "the model's own score used",
+    "For a scikit-learn regression model, `score` gives R², not the mean squared "
+    "error, so the stand-in has none. Work the error out from `predict`.",
+)
 NOT_FITTED = Mistake(
     "used before fitting",
     "The step and the model arrive unfitted. Call `fit` before `transform` or "

@@ -11,8 +11,8 @@ from ..core.values import AnyOf, matches, shown
 
 DRAWN_TWICE = Mistake(
     "different features for validation",
-    "The same row got different features in the two tables. The random weights are "
-    "part of the model: draw them once, and treat both tables alike.",
+    "The same row got different features in the two tables. That happens if the "
+    "weights are drawn twice, or if each table is centred or scaled by itself.",
 )
 TABLES_SWAPPED = Mistake(
     "tables swapped",
@@ -173,8 +173,8 @@ NOT_SMALLEST = Mistake(
 )
 ONE_FOR_EACH_ROW = Mistake(
     "a number for each row",
-    "You have one number for each row, as `a` has. The weights have one for each "
-    "column: there is one step left.",
+    "You have one number for each row, but the weights have one for each column. If "
+    "what you returned is `a`, there is one step left.",
 )
 SINGULAR = Mistake(
     "a system with no single solution",

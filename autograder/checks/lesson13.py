@@ -160,11 +160,12 @@ OVERFITS = Mistake(
 )
 UNDERFITS = Mistake(
     "underfitting",
-    "Your model is underfitting: its predictions vary much less than the truth does. "
-    "A linear model, or a network with very few units, cannot bend enough to follow "
-    "it. If yours has the capacity, weaken the defence or train for longer. If you "
-    "wrote the loss yourself, check its shapes: a column minus a flat array gives a "
-    "table, and the model then learns only the mean.",
+    "Your predictions vary much less than the truth does, which usually means "
+    "underfitting. A linear model, or a network with very few units, cannot bend "
+    "enough to follow it. If yours has the capacity, weaken the defence or train for "
+    "longer. Two slips look the same: scaling the rows for training but not for "
+    "predicting, and a loss that takes a flat array from a column, which gives a table "
+    "and teaches the model only the mean.",
 )
 OFF_TARGET = Mistake(
     "predictions miss the truth",
@@ -242,7 +243,10 @@ class _Signs(NamedTuple):
             return OFF_TARGET
         if gain_given - gain_new > 0.35:
             return OVERFITS
-        return UNDERFITS if self.spread < 0.6 else OFF_TARGET
+        # What little an underfitted model predicts is right, so it gains about as much
+        # as its predictions vary. One that learned something else gains far less.
+        is_timid = self.spread < 0.6 and gain_given > self.spread - 0.2
+        return UNDERFITS if is_timid else OFF_TARGET
 
 
 def _score(call: Call, study: Study) -> tuple[float, _Signs]:

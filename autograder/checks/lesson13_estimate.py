@@ -170,6 +170,8 @@ def _judge(call: Call, model: _Memoriser, usual: float) -> None:
         call.require(estimate and not is_near(mean_square(every)), SEEN_ROWS, note)
     if not honest:
         call.fail(common.WRONG_VALUE, note)
+    # A lucky model's error is below the usual one, so quote what this answer met.
+    note = f"The predictions for new people had an error of {mean_square(new):.5g}."
     # The misses are all of about one size, so the slips in scoring need a close fit.
     slips = {m: matches(estimate, v, 1e-4) for m, v in scoring_mistakes(new).items()}
     slips[BEST_FOLD] = is_near(min(mean_square(misses) for *_, misses in honest))

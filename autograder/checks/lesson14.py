@@ -164,7 +164,9 @@ def _backtest_case(timings: list[str], today: int, rng: Generator) -> Case:
     train, val = known == "<", asked != "<"
     late_train, late_val = known != ">", asked == ">"
     mistakes = {
-        OUTCOME_NOT_IN_YET: AnyOf((~val, val), (~late_val, late_val)),
+        OUTCOME_NOT_IN_YET: AnyOf(
+            (~val, val), (~late_val, late_val), (~late_val, val), (~val, ~train)
+        ),
         ALREADY_ASKED: AnyOf((train, ~train), (late_train, ~late_train)),
         SAME_DAY: AnyOf((late_train, val), (train, late_val), (late_train, late_val)),
         ONE_DAY: (train, asked == "="),

@@ -46,6 +46,11 @@ BLANKS_DIFFER = Mistake(
     "`NaN == NaN` is false, so your repeats with a missing input slip through. pandas' "
     "`merge` and `duplicated` treat one blank as equal to another.",
 )
+BLANKS_AS_ZERO = Mistake(
+    "a blank taken for 0",
+    "A row with a blank matched a row with a 0 there, but a model can tell those "
+    "apart. Leave the blanks as they are: `merge` matches one blank with another.",
+)
 COLUMN_BY_COLUMN = Mistake(
     "columns matched one at a time",
     "Each of a row's values may occur somewhere in training without the row being a "
@@ -71,6 +76,11 @@ SHARE_OF_TRAINING = Mistake(
     "The score is measured on the validation rows, so ask how many of those are "
     "familiar from training. You asked it the other way round.",
 )
+IDS_IN_INDEX = Mistake(
+    "ids looked up among the row labels",
+    "`value in series` searches the Series' index, not its values. Use `isin`, or make "
+    "a `set` of the training ids.",
+)
 COUNTS = Mistake(
     "counts for shares", "Divide each count by the number of validation rows."
 )
@@ -95,6 +105,9 @@ def _audit_case(train: Rows, val: Rows, columns: list[str]) -> Case:
     def share(matches: np.ndarray) -> float:
         return float(np.mean(matches > 0))
 
+    def zeroed(rows: Rows) -> Rows:
+        return [tuple(value or 0 for value in row) for row in rows]
+
     repeated, shared = share(found(INPUTS)), share(found(ID))
     complete = np.array([None not in row for row in val])
     inputs = keys(val, INPUTS)
@@ -103,6 +116,7 @@ def _audit_case(train: Rows, val: Rows, columns: list[str]) -> Case:
         TARGET_COMPARED: [share(found(INPUTS + TARGET))],
         ID_COMPARED: [share(found(INPUTS + ID)), share(found(INPUTS + ID + TARGET))],
         BLANKS_DIFFER: [share(found(INPUTS) * complete)],
+        BLANKS_AS_ZERO: [share(found(INPUTS, zeroed(val), zeroed(train)))],
         COLUMN_BY_COLUMN: [share(found(INPUTS[:1]) * found(INPUTS[1:]))],
         MATCHES_COUNTED: [found(INPUTS).mean()],
         WITHIN_VALIDATION: [
@@ -123,6 +137,7 @@ def _audit_case(train: Rows, val: Rows, columns: list[str]) -> Case:
             AnyOf(repeated, share(found(INPUTS, train, val))),
             AnyOf(shared, share(found(ID, train, val))),
         ),
+        IDS_IN_INDEX: (repeated, np.mean([row[0] < len(train) for row in val])),
         COUNTS: (repeated * len(val), shared * len(val)),
         SHARES_SWAPPED: (shared, repeated),
     }
@@ -156,6 +171,8 @@ def audit_split(answer: Answer, rng: Generator) -> Credit:
             + [(2, 70, 3, "c")] * 2,
             customers,
         ),
+        _audit_case([(7, 0, 5, "a")], [(7, None, 5, "a"), (8, 0, 2, "a")], customers),
+        _audit_case([(7, None, 5, "a")], [(9, 0, 3, "a")], customers),
     ]
     for _ in range(2):
         values = range(1, 9), [1.5, 2.5, 4, None], [0, 1], range(3)
@@ -190,6 +207,11 @@ UNSEEN_GUESSED = Mistake(
     "For a value that is not in training, predict the mean over all the training "
     "rows: not 0, and not the mean of the values' means.",
 )
+SAMPLE_VARIANCE = Mistake(
+    "variance divided by one row fewer",
+    "pandas' `var` divides by n − 1, and `np.var` by n. R² needs the second, so that "
+    "predicting the targets' own mean scores exactly 0.",
+)
 R2_BACKWARDS = Mistake(
     "targets and predictions swapped",
     "R² divides by the variance of the true targets, so the order matters: the targets "
@@ -218,20 +240,24 @@ def _column_case(train: Rows, val: Rows, columns: list[str]) -> Case:
     y, overall, both = targets(val), targets(train).mean(), [*train, *val]
     one_of_each = list({row[0]: row for row in train}.values())
     seen = [row for row in val if any(row[0] == other[0] for other in train)]
+    filled_in = [row for row in train if row[0] is not None]
     mistakes = {
         SCORED_ON_TRAINING: _r_squared(targets(train), looked_up(train, train, 0)),
         MEANS_FROM_VALIDATION: AnyOf(
             score(val, 0), score(both, 0), score(train, y.mean())
         ),
-        BLANKS_DROPPED: score([row for row in train if row[0] is not None], overall),
+        BLANKS_DROPPED: score(filled_in, overall),
         UNSEEN_UNPREDICTED: AnyOf(
             np.nan if len(seen) < len(val) else score(train, overall),
             score(train, np.nan),
             _r_squared(targets(seen), looked_up(seen, train, 0)),
         ),
         UNSEEN_GUESSED: AnyOf(
-            score(train, 0), score(train, looked_up(one_of_each, train, 0).mean())
+            score(train, 0),
+            score(filled_in, 0),
+            score(train, looked_up(one_of_each, train, 0).mean()),
         ),
+        SAMPLE_VARIANCE: 1 - (1 - score(train, overall)) * (len(y) - 1) / len(y),
         R2_BACKWARDS: _r_squared(looked_up(val, train, overall), y),
     }
     arguments = (*_tables(train, val, columns), columns[0], columns[2])

@@ -47,14 +47,31 @@ LAST_CHANGE_ONLY = Mistake(
     "Each turn of your loop replaces the verdict of the turn before. An image that has "
     "failed once has to stay failed.",
 )
+FIRST_CHANGE_ONLY = Mistake(
+    "only the first change counted",
+    "The later changes had no say in your result. Check that your `return` comes "
+    "after the loop, and not inside it.",
+)
 COUNT_NOT_SHARE = Mistake(
     "a count instead of a share",
     "That is the number of images. Divide by how many were judged.",
 )
+SINGLE_IMAGE = Mistake(
+    "predict not given an array of images",
+    "Like a network, `predict` needs a first axis that counts the images. Pass them "
+    "all at once, or make an array of one with `image[None]`.",
+)
+NOT_A_BATCH = "predict takes an array of images"
+
+
+def _as_batch(images: np.ndarray) -> np.ndarray:
+    if np.ndim(images) != 3:
+        raise ValueError(f"{NOT_A_BATCH}, not one of shape {np.shape(images)}")
+    return np.asarray(images)
 
 
 def read_top_left(images: np.ndarray) -> np.ndarray:
-    return np.asarray(images)[..., 0, 0]
+    return _as_batch(images)[:, 0, 0]
 
 
 def mirror(images: np.ndarray) -> np.ndarray:
@@ -100,6 +117,7 @@ def robust_accuracy(answer: Answer, rng: Generator) -> Credit:
             STEADY_NOT_RIGHT: np.mean(np.ptp(errors[:, :3], axis=1) == 0),
             CHANGES_PILED_UP: passing(0, 1, 3),
             LAST_CHANGE_ONLY: AnyOf(passing(2), passing(0, 2)),
+            FIRST_CHANGE_ONLY: passing(0, 1),
             COUNT_NOT_SHARE: passing(0, 1, 2) * len(labels),
         }
         arguments = read_top_left, images, labels, [mirror, upside_down]
@@ -114,7 +132,9 @@ def robust_accuracy(answer: Answer, rng: Generator) -> Credit:
         cases.append(case(rng.integers(0, 9, len(errors)), rng.permutation(errors)))
     _, images, labels, _ = cases[0].arguments
     cases.append(Case((read_top_left, images, labels, []), 5 / 7))
-    answer.expect(cases)
+    for each in cases:
+        call = answer(*each.arguments, if_raises={NOT_A_BATCH: SINGLE_IMAGE})
+        call.expect(each.expected, each.mistakes)
     return RIGHT
 
 
@@ -187,17 +207,16 @@ def cue_conflict(answer: Answer, rng: Generator) -> Credit:
         saw_conflict = []
 
         def predict(images: np.ndarray) -> np.ndarray:
-            flat = np.reshape(images, (*np.shape(images)[:-2], region.size)).astype(int)
-            habit, rest = flat[..., outside[0]], flat[..., outside[1]]
-            pasted = flat[..., inside].min(axis=-1)
+            flat = _as_batch(images).reshape(len(images), region.size).astype(int)
+            habit, rest = flat[:, outside[0]], flat[:, outside[1]]
+            pasted = flat[:, inside].min(axis=1)
             saw_conflict.append(np.any((pasted != rest) & np.isin(pasted, labels)))
             clue = np.where(habit == READS_REST, rest, pasted)
             # No image here is a 9.
             return np.where(habit == CONFUSED, 9, clue)
 
-        call = answer(
-            predict, pixels.reshape(-1, *region.shape), labels, region, donors
-        )
+        arguments = predict, pixels.reshape(-1, *region.shape), labels, region, donors
+        call = answer(*arguments, if_raises={NOT_A_BATCH: SINGLE_IMAGE})
         call.keeps_inputs()
         conflict = labels != labels[donors]
         follows, keeps = habits == READS_REGION, habits == READS_REST

@@ -18,6 +18,17 @@ BINS_COUNT_EQUALLY = Mistake(
     "A bin with one image had as much say as a full one. Weight each bin by its share "
     "of the images.",
 )
+WEIGHTS_NOT_SHARES = Mistake(
+    "weights do not add up to 1",
+    "Your bins have the right say relative to each other, but the total is off. Weight "
+    "each by its share of the images, and add them up with no further division.",
+)
+TOP_BIN_LOST = Mistake(
+    "last bin left out",
+    "The most confident answers had no say. Print each image's bin number, and the "
+    "numbers that you loop over: given edges that start at 0, `np.digitize` counts "
+    "from 1.",
+)
 EACH_IMAGE_ALONE = Mistake(
     "each image judged alone",
     "One answer is either right or wrong, so it never matches a confidence of 0.7, "
@@ -77,17 +88,19 @@ def calibration_error(answer: Answer, rng: Generator) -> Credit:
         gaps = abs(excess[sizes > 0]) / sizes[sizes > 0]
         from_centre = np.bincount(number, (number + 0.5) / bins - right)
         on_truth = np.where(right, 1 - confidence, 0.05 * (1 - confidence))
-        signed = excess.sum() / count
+        signed, error = excess.sum() / count, abs(excess).sum() / count
         mistakes = {
             GAPS_CANCEL: AnyOf(signed, -signed, abs(signed)),
             BINS_COUNT_EQUALLY: AnyOf(gaps.mean(), gaps.sum() / bins, gaps.sum()),
+            WEIGHTS_NOT_SHARES: AnyOf(error * count, error / bins, error / len(gaps)),
+            TOP_BIN_LOST: abs(excess[: bins - 1]).sum() / count,
             EACH_IMAGE_ALONE: abs(confidence - right).mean(),
             TRUE_CLASS_CONFIDENCE: on_truth.mean(),
             BIN_CENTRE: abs(from_centre).sum() / count,
             EMPTY_BIN: np.nan,
         }
         arguments = *_answers(confidence, right, rng), bins
-        return Case(arguments, abs(excess).sum() / count, mistakes)
+        return Case(arguments, error, mistakes)
 
     def with_a_certain_error(bins: int, others: int) -> Case:
         """The last bin holds one certain, wrong answer and some modest, right ones."""
@@ -123,6 +136,11 @@ MULTIPLIED = Mistake(
     "The logits are *divided* by it, so that a higher temperature means less "
     "confidence.",
 )
+SOFTMAX_FIRST = Mistake(
+    "probabilities divided by the temperature",
+    "The temperature divides the logits, before any softmax. `F.cross_entropy` takes "
+    "the softmax for you.",
+)
 FIRST_TEMPERATURE = Mistake(
     "first temperature always wins",
     "That happens when every temperature gets the same score. Accuracy, for one, is "
@@ -151,31 +169,32 @@ TEMPERATURE_POSITION = Mistake(
     spare=["train_logits", "y_train"],
 )
 def choose_temperature(answer: Answer, rng: Generator) -> Credit:
-    def case(counts: list[int], best: float, multiples: list[float]) -> Case:
+    def case(
+        counts: list[int], best: float, multiples: list[float], power: int = 2
+    ) -> Case:
         """At temperature `best`, the softmax gives the validation labels' frequencies.
 
-        The training labels have the squares of those frequencies, and so are fitted
-        best at half that temperature.
+        The training labels have those frequencies raised to `power`, and so are fitted
+        best at `best / power`.
         """
         y_val = rng.permutation(np.repeat(range(len(counts)), counts))
-        y_train = np.repeat(range(len(counts)), np.square(counts))
+        y_train = np.repeat(range(len(counts)), np.power(counts, power))
         row = best * np.log(counts)
         temperatures = [round(best * multiple, 3) for multiple in multiples]
+        factors = np.array(temperatures)[:, None]
 
-        def winner(labels: np.ndarray, power: int = -1) -> float:
-            scaled = np.outer(np.power(temperatures, power), row)
-            losses = np.logaddexp.reduce(scaled, axis=1) - scaled[:, labels].mean(
-                axis=1
-            )
-            return temperatures[losses.argmin()]
+        def winner(labels: np.ndarray, scaled: np.ndarray) -> float:
+            totals = np.logaddexp.reduce(scaled, axis=1)
+            return temperatures[np.argmin(totals - scaled[:, labels].mean(axis=1))]
 
         def logits(labels: np.ndarray) -> np.ndarray:
             return row + rng.integers(-3, 4, (len(labels), 1))
 
         mistakes = {
-            CHOSEN_ON_TRAINING: best / 2,
-            SETS_POOLED: winner(np.append(y_train, y_val)),
-            MULTIPLIED: winner(y_val, power=1),
+            CHOSEN_ON_TRAINING: best / power,
+            SETS_POOLED: winner(np.append(y_train, y_val), row / factors),
+            MULTIPLIED: winner(y_val, row * factors),
+            SOFTMAX_FIRST: winner(y_val, np.exp(row) / np.exp(row).sum() / factors),
             FIRST_TEMPERATURE: temperatures[0],
             BOLDEST: min(temperatures),
             TEMPERATURE_POSITION: multiples.index(1),
@@ -183,10 +202,13 @@ def choose_temperature(answer: Answer, rng: Generator) -> Credit:
         sets = logits(y_train), y_train, logits(y_val), y_val
         return Case((*sets, temperatures), best, mistakes)
 
+    few = [2, 0.6, 0.25, 1, 0.5, 0.1]
     multiples = [2, 0.05, 0.5, 4, 1, 0.6, 1.4]
     answer.expect(
         [
-            case([3, 1], 2.0, [2, 0.6, 0.25, 1, 0.5, 0.1]),
+            case([3, 1], 2.0, few),
+            # Only an answer that reads the training set can tell this from the first.
+            case([3, 1], 2.0, few, power=4),
             case([2, 9, 1], rng.integers(25, 40) / 10, multiples),
             case([1, 2, 1, 7], rng.integers(4, 8) / 10, multiples[::-1]),
         ]

@@ -13,6 +13,11 @@ PER_TOKEN = Mistake(
     "You divided by the number of tokens, so a model with longer tokens looks worse. "
     "Divide by something that is the same for every model.",
 )
+OTHER_COUNT = Mistake(
+    "not divided by the number of characters",
+    "Your total loss is right, but it is shared among the wrong number. Count the "
+    "characters in the texts: not the words, the texts, or spaces put between them.",
+)
 SPACES_LEFT_OUT = Mistake(
     "spaces not counted",
     "The model has to predict the spaces too. Count every character of each text.",
@@ -62,17 +67,20 @@ def perplexity_per_character(answer: Answer, rng: Generator) -> Credit:
             shares = 1 + np.arange(count) % 2
             chances.append(perplexity ** (-length * shares / shares.sum()))
         right = np.prod(each ** (lengths / lengths.sum()))
+        if lengths.sum() > 1000:
+            return Case((chances, texts), right, {UNDERFLOW: np.inf})
         letters = len("".join(texts).replace(" ", ""))
+        joined = " ".join(texts)
+        counts = len(joined.split()), len(texts), len(joined)
         mistakes = {
             PER_TOKEN: right ** (lengths.sum() / sum(tokens)),
             SPACES_LEFT_OUT: right ** (lengths.sum() / letters),
+            OTHER_COUNT: AnyOf(*(right ** (lengths.sum() / n) for n in counts)),
             TEXTS_COUNT_EQUALLY: AnyOf(each.mean(), each.prod() ** (1 / len(each))),
             LOSS_NOT_PERPLEXITY: AnyOf(np.log(right), np.log2(right)),
             MINUS_LOST: 1 / right,
             BASES_MIXED: AnyOf(2 ** np.log(right), np.exp(np.log2(right))),
         }
-        if lengths.sum() > 1000:
-            return Case((chances, texts), right, {UNDERFLOW: np.inf})
         return Case((chances, texts), right, mistakes)
 
     texts = ["down the rabbit hole", "oh dear", "a pool"]
@@ -151,6 +159,7 @@ def exposure(answer: Answer, rng: Generator) -> Credit:
 
         count, rank = len(decoys) + 1, ahead + tied + 1
         call, right = answer(loss_of, prompt, secret, decoys), np.log2(count / rank)
+        call.keeps_inputs()
         if tied:
             first, middle = ahead + 1, ahead + 1 + tied / 2
             favoured = AnyOf(np.log2(count / first), np.log2(count / middle))

@@ -124,7 +124,8 @@ def clean_score(answer: Answer, rng: Generator) -> Credit:
             [next(words) for _ in range(length)] for length in (n, n + 2, n + 1)
         )
         quoted, unseen = " ".join(copied), " ".join(fresh)
-        high, low, middle = rng.integers([85, 10, 50], [100, 30, 70]) / 100
+        # The mean of the first two is never 0.5, the share of clean questions.
+        high, low, middle = rng.integers([85, 16, 50], [100, 30, 70]) / 100
 
         mistakes = {
             NOTHING_REMOVED: (high + low) / 2,

@@ -23,6 +23,15 @@ ALLOWANCE_ADDED = Mistake(
     "Adding 0.5 to a loss multiplies the perplexity by 1.65, not by 1.5. Compare the "
     "perplexities themselves.",
 )
+ALLOWANCE_AS_AMOUNT = Mistake(
+    "allowance added to the perplexity",
+    "The allowance is a share, not an amount. With 0.1, a perplexity of 7 may rise to "
+    "7.7, and not only to 7.1.",
+)
+POWER_OF_TWO = Mistake(
+    "perplexity taken as a power of 2",
+    "These losses are natural logarithms, so the perplexity is e raised to the loss.",
+)
 LOWEST_AS_BASELINE = Mistake(
     "measured from the lowest old loss",
     "The allowance is measured from the pretrained model, entry 0, even if a later "
@@ -84,6 +93,8 @@ def choose_checkpoint(answer: Answer, rng: Generator) -> Credit:
             OLD_TEXT_IGNORED: new.argmin(),
             ALLOWANCE_ON_LOSS: best(rise <= allowance * old[0]),
             ALLOWANCE_ADDED: best(rise <= allowance),
+            ALLOWANCE_AS_AMOUNT: best(np.exp(old) <= np.exp(old[0]) + allowance),
+            POWER_OF_TWO: best(2**rise <= 1 + allowance),
             LOWEST_AS_BASELINE: best(old - old.min() <= limit),
             GAVE_UP_EARLY: best(np.minimum.accumulate(allowed)),
             LAST_ALLOWED: places[allowed][-1],
@@ -117,7 +128,10 @@ def choose_checkpoint(answer: Answer, rng: Generator) -> Credit:
         )
         for _ in range(3)
     ]
+    # In small steps, so that the result shows just where an answer puts the limit.
+    steps = np.arange(30)
     cases += [
+        case(4 - steps / 10, 2 + steps * 0.034, 0.37),
         case([2, 2.1, 2.4, 1], [2, 2.05, 2.1, 3], 0.2),
         case([3, 3.5, 3.6], [1, 1.1, 0.95], 0.2),
         case([3, 2, 2, 1], [2, 2.1, 2.05, 3], 0.2),

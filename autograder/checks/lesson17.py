@@ -40,6 +40,11 @@ NOT_ROUNDED_UP = Mistake(
     "Rows come whole, and rounding down leaves the margin too wide. Round up, once, at "
     "the end.",
 )
+ROUNDED_EARLY = Mistake(
+    "rounded too early",
+    "You rounded the number of rows in the class, and dividing by `share` magnified "
+    "the difference. Round only at the end.",
+)
 
 
 def _rows_case(recall: float, margin: float, share: float) -> Case:
@@ -49,7 +54,8 @@ def _rows_case(recall: float, margin: float, share: float) -> Case:
     rows = 4 * recall * (1 - recall) / (share * margin**2)
     early = math.ceil(rows * share) / share
     mistakes = {
-        NOT_ROUNDED_UP: AnyOf(rows, rounded(rows, early), round(early)),
+        NOT_ROUNDED_UP: AnyOf(rows, math.floor(rows), round(rows)),
+        ROUNDED_EARLY: AnyOf(early, rounded(early)),
         CLASS_ROWS_ONLY: rounded(rows * share),
         SHARE_MULTIPLIED: rounded(rows * share**2),
         NOT_TWO_ERRORS: rounded(rows / 4, rows * 4, rows * 0.98**2),
@@ -100,6 +106,15 @@ CHOOSING_SCORE_FIRST = Mistake(
     "The score that we would have reported is the best candidate's accuracy on all the "
     "rows. Subtract from that, not from the winners' scores on their choosing rows.",
 )
+FOLDS_POOLED = Mistake(
+    "larger folds count for more",
+    "You took one mean over the judging rows of all the folds. Score each fold first, "
+    "and then average those scores.",
+)
+LAST_OF_A_TIE = Mistake(
+    "tie given to the last candidate",
+    "When candidates tie on the choosing rows, pick the first, as `argmax` does.",
+)
 HONEST_SCORE = Mistake(
     "honest score returned",
     "That is the honest estimate. The luck is how far the best score lies above it.",
@@ -113,10 +128,16 @@ Folds = Sequence[tuple[np.ndarray, np.ndarray]]
 
 
 def _search_case(correct: np.ndarray, folds: Folds) -> Case:
-    def achieved(picking: Sequence[np.ndarray], scoring: Sequence[np.ndarray]) -> float:
-        winners = [correct[rows].sum(axis=0).argmax() for rows in picking]
+    def achieved(
+        picking: Sequence[np.ndarray],
+        scoring: Sequence[np.ndarray],
+        table: np.ndarray = correct,
+        weights: list[int] | None = None,
+    ) -> float:
+        winners = [table[rows].sum(axis=0).argmax() for rows in picking]
         pairs = zip(scoring, winners, strict=True)
-        return float(np.mean([correct[rows, winner].mean() for rows, winner in pairs]))
+        scores = [table[rows, winner].mean() for rows, winner in pairs]
+        return float(np.average(scores, weights=weights))
 
     choose, judge = zip(*folds, strict=True)
     every = [np.arange(len(correct))] * len(folds)
@@ -127,6 +148,8 @@ def _search_case(correct: np.ndarray, folds: Folds) -> Case:
         PARTS_SWAPPED: best - achieved(judge, choose),
         AGAINST_AVERAGE: best - correct.mean(),
         CHOOSING_SCORE_FIRST: achieved(choose, choose) - honest,
+        FOLDS_POOLED: best - achieved(choose, judge, weights=list(map(len, judge))),
+        LAST_OF_A_TIE: best - achieved(choose, judge, correct[:, ::-1]),
         HONEST_SCORE: honest,
         LUCK_NEGATED: honest - best,
     }
@@ -151,7 +174,12 @@ def _folds(turns: np.ndarray) -> Folds:
 )
 def search_luck(answer: Answer, rng: Generator) -> Credit:
     small = np.array([[1, 0, 1], [1, 1, 0], [1, 0, 0], [0, 1, 1], [1, 1, 0]], bool)
-    cases = [_search_case(small, _folds(np.array([0, 0, 0, 1, 1])))]
+    # Here the first fold has a tie, and the luck comes out negative.
+    unlucky = np.array([[1, 0], [1, 1], [0, 0], [0, 0]], bool)
+    cases = [
+        _search_case(small, _folds(np.array([0, 0, 0, 1, 1]))),
+        _search_case(unlucky, _folds(np.array([0, 1, 1, 1]))),
+    ]
     for rows, candidates, folds in [(14, 5, 3), (23, 9, 4), (31, 12, 3)]:
         correct = rng.random((rows, candidates)) < 0.6
         cases.append(_search_case(correct, _folds(rng.permutation(rows) % folds)))
@@ -189,7 +217,9 @@ UNDEFINED = Mistake(
     "or a mean of no rows. A model that always gives one answer has to score 0.",
 )
 PERFECT_NOT_ONE = Mistake(
-    "perfect predictions do not score 1", "Scale the measure so that its best is 1."
+    "perfect predictions do not score 1",
+    "Every one of these predictions is right, so they have to score exactly 1. Check "
+    "the sign and the scale of your measure.",
 )
 GUESSING_NOT_ZERO = Mistake(
     "guessing does not score 0",

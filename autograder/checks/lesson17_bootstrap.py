@@ -46,6 +46,16 @@ TOO_MANY_GROUPS = Mistake(
     "A resample is as large as the set that it imitates: it has as many groups as the "
     "data has. Drawing more makes the interval too narrow.",
 )
+TOO_FEW_GROUPS = Mistake(
+    "no resample holds every group",
+    "With so few groups, some of the resamples should hold all of them. For each "
+    "resample, draw as many groups as the data has.",
+)
+NO_ROWS = Mistake(
+    "a gain is NaN",
+    "The usual cause is the mean of no rows. The groups' labels need not be 0, 1, 2 "
+    "and so on, so draw from the labels that really occur.",
+)
 UNPAIRED = Mistake(
     "models resampled separately",
     "Each model met different groups, so the luck of the draw does not cancel. Draw "
@@ -150,6 +160,7 @@ def resampled_gains(answer: Answer, rng: Generator) -> Credit:
     call, gains = ask(small, 150, seed)
     tried = [(small, call, gains), (drawn, *ask(drawn, 30, seed))]
 
+    call.require(not np.isnan(gains).any(), NO_ROWS)
     call.require(not np.ptp(gains) < 1e-4, ALL_ALIKE)
     for probe, failed, values in tried:
         if _all_among(values, probe.possible()):
@@ -164,8 +175,11 @@ def resampled_gains(answer: Answer, rng: Generator) -> Credit:
                 failed.fail(mistake, note)
         failed.fail(common.WRONG_VALUE, note)
 
+    times_drawn = _which(gains, small.possible()) @ small.draws()
+    # Two resamples in nine hold all three groups, so 150 never go without by chance.
+    call.require(times_drawn.all(axis=1).any(), TOO_FEW_GROUPS)
     # Chance alone moves a share by 0.022 or so.
-    shares = (_which(gains, small.possible()) @ small.draws()).mean(axis=0) / 3
+    shares = times_drawn.mean(axis=0) / 3
     call.require(np.abs(shares - 1 / 3).max() < 0.125, UNEQUAL_CHANCES)
     first, again, other = (ask(small, 15, s)[1] for s in (seed, seed, other_seed))
     call.require((first == again).all() and (first != other).any(), OWN_RANDOMNESS)

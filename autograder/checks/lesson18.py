@@ -25,6 +25,16 @@ REST_TRAINS = Mistake(
     "Your validation rows are right, but the rest include the strangers' earlier rows "
     "and everyone else's later ones. In real use the model would have seen neither.",
 )
+STRANGERS_MET = Mistake(
+    "trained on the strangers' earlier rows",
+    "Your validation rows are right, but the model has met those people before "
+    "`first_day`. A stranger has no rows in training at all.",
+)
+FUTURE_SEEN = Mistake(
+    "trained on rows from the period of use",
+    "Your validation rows are right, but a model that was built before `first_day` "
+    "cannot have seen anyone's rows from that day on.",
+)
 REST_VALIDATES = Mistake(
     "validated on all the other rows",
     "Your training rows are right, but the rest include rows that are new in only one "
@@ -68,6 +78,8 @@ def split_like_use(answer: Answer, rng: Generator) -> Credit:
             ONLY_TIME: rows([0, 3], [1, 2, 4, 5]),
             ONLY_PEOPLE: rows([0, 1, 2], [3, 4, 5]),
             REST_TRAINS: rows([0, 1, 2, 3], [4, 5]),
+            STRANGERS_MET: rows([0, 3], [4, 5]),
+            FUTURE_SEEN: rows([0, 1, 2], [4, 5]),
             REST_VALIDATES: rows([0], [1, 2, 3, 4, 5]),
             BOUNDARY: AnyOf(rows([0, 1], [5]), rows([0], [5]), rows([0, 1], [4, 5])),
             SETS_SWAPPED: rows([4, 5], [0]),
@@ -95,8 +107,12 @@ WIDTH_LEFT_OUT = Mistake(
 )
 ONE_SIDE = Mistake(
     "misses on one side only",
-    "An error below the interval is a miss too. Without that charge, it would pay to "
-    "claim to be worse than you are.",
+    "A value below the interval is a miss, and so is one above it. If either were "
+    "free, it would pay to move the whole interval away from what you believe.",
+)
+MISS_SUBTRACTED = Mistake(
+    "a miss lowers the score",
+    "A distance is never negative. Check the order of your subtraction on each side.",
 )
 WRONG_END = Mistake(
     "miss measured from the wrong place",
@@ -139,6 +155,9 @@ def interval_score(answer: Answer, rng: Generator) -> Credit:
         mistakes = {
             WIDTH_LEFT_OUT: AnyOf(10 * miss, 10 * miss or width),
             ONE_SIDE: AnyOf(width + 10 * under, width + 10 * over),
+            MISS_SUBTRACTED: AnyOf(
+                *(width + 10 * n for n in (over - under, under - over, -miss))
+            ),
             WRONG_END: AnyOf(
                 *(right + n * width * bool(miss) for n in (5, 10)),
                 width + 10 * abs(actual - (low + high) / 2),

@@ -499,6 +499,15 @@ def fold_errors(step, model, X, y, folds):
     return errors
 
 
+# %% fold_errors | wrong | the model's own score used
+def fold_errors(step, model, X, y, folds):
+    errors = []
+    for train, val in folds:
+        model.fit(step.fit_transform(X[train], y[train]), y[train])
+        errors.append(model.score(step.transform(X[val]), y[val]))
+    return errors
+
+
 # %% k_fold | wrong | rows held out more than once
 def k_fold(n, k, rng):
     parts = np.array_split(rng.choice(n, n), k)

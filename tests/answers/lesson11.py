@@ -425,6 +425,11 @@ def majority_vote(labels):
     return torch.mode(torch.tensor(labels), 0).values
 
 
+# %% majority_vote | wrong | a label that nobody voted for
+def majority_vote(labels):
+    return np.argmax([(labels == digit).sum(axis=0) for digit in range(10)], axis=0)
+
+
 # %% errors_by_size | wrong | training set stays cut
 def errors_by_size(fit, X_train, y_train, X_val, y_val, sizes):
     train, val = [], []

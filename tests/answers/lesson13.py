@@ -200,6 +200,14 @@ def rescue(X, y, person):
     return predictor(model)
 
 
+# %% rescue | wrong | predictions miss the truth
+def rescue(X, y, person):
+    from sklearn.svm import SVR
+
+    study = ol.clinic_study(0)
+    return SVR().fit(study.X, study.y).predict
+
+
 # %% honest_error | right | one set of held-out people
 def honest_error(train, X, y, person):
     out = person % 4 == 0

@@ -150,6 +150,20 @@ def audit_split(train, val, target, group):
     return val[group].isin(train[group]).mean(), len(matched) / len(val)
 
 
+# %% audit_split | wrong | a blank taken for 0
+def audit_split(train, val, target, group):
+    inputs = train.columns.drop([target, group])
+    matched = val[inputs].fillna(0).merge(train[inputs].fillna(0).drop_duplicates())
+    return len(matched) / len(val), val[group].isin(train[group]).mean()
+
+
+# %% audit_split | wrong | ids looked up among the row labels
+def audit_split(train, val, target, group):
+    inputs = train.columns.drop([target, group])
+    matched = val[inputs].merge(train[inputs].drop_duplicates())
+    return len(matched) / len(val), np.mean([one in train[group] for one in val[group]])
+
+
 # %% backtest | right | lists
 def backtest(table, today):
     return [day < today for day in table.known], [day >= today for day in table.asked]
@@ -191,6 +205,11 @@ def backtest(table, today):
 # %% backtest | wrong | validated on one day only
 def backtest(table, today):
     return table.known < today, table.asked == today
+
+
+# %% backtest | wrong | trained on outcomes that had not arrived
+def backtest(table, today):
+    return table["asked"] <= today, table["asked"] >= today
 
 
 # %% score_alone | right | a dict of lists
@@ -244,3 +263,16 @@ def score_alone(train, val, column, target):
 def score_alone(train, val, column, target):
     means = train.groupby(column, dropna=False)[target].mean()
     return r_squared(val[column].map(means).fillna(train[target].mean()), val[target])
+
+
+# %% score_alone | wrong | variance divided by one row fewer
+def score_alone(train, val, column, target):
+    means = train.groupby(column, dropna=False)[target].mean()
+    predicted = val[column].map(means).fillna(train[target].mean())
+    return 1 - ((val[target] - predicted) ** 2).mean() / val[target].var()
+
+
+# %% score_alone | wrong | wrong guess for unseen values
+def score_alone(train, val, column, target):
+    means = train.groupby(column)[target].mean()
+    return r_squared(val[target], val[column].map(means).fillna(0))

@@ -84,6 +84,23 @@ def robust_accuracy(predict, images, labels, changes):
     return trusted.mean()
 
 
+# %% robust_accuracy | wrong | only the first change counted
+def robust_accuracy(predict, images, labels, changes):
+    trusted = predict(images) == labels
+    for change in changes:
+        trusted &= predict(change(images)) == labels
+        return trusted.mean()
+
+
+# %% robust_accuracy | wrong | predict not given an array of images
+def robust_accuracy(predict, images, labels, changes):
+    trusted = 0
+    for image, label in zip(images, labels):
+        versions = [image, *(change(image) for change in changes)]
+        trusted += all(predict(version) == label for version in versions)
+    return trusted / len(labels)
+
+
 # %% cue_conflict | right | assign through the mask
 def cue_conflict(predict, images, labels, region, donors):
     pasted = images.copy()
@@ -192,6 +209,16 @@ def cue_conflict(predict, images, labels, region, donors):
     answers, given = predict(np.where(region, images[donors], images)), labels[donors]
     counted = (given != labels) & ((answers == given) | (answers == labels))
     return np.mean(answers[counted] == given[counted])
+
+
+# %% cue_conflict | wrong | predict not given an array of images
+def cue_conflict(predict, images, labels, region, donors):
+    verdicts = []
+    for image, label, donor in zip(images, labels, donors):
+        if label != labels[donor]:
+            pasted = np.where(region, images[donor], image)
+            verdicts.append(predict(pasted) == labels[donor])
+    return np.mean(verdicts)
 
 
 # %% calibration_error | right | a loop over the edges
@@ -321,6 +348,23 @@ def calibration_error(probabilities, labels, bins):
     return np.abs(excess).sum() / len(labels)
 
 
+# %% calibration_error | wrong | weights do not add up to 1
+def calibration_error(probabilities, labels, bins):
+    confidence = probabilities.max(axis=1)
+    right = probabilities.argmax(axis=1) == labels
+    excess, _ = np.histogram(confidence, bins, (0, 1), weights=confidence - right)
+    return np.mean(abs(excess) / len(labels))
+
+
+# %% calibration_error | wrong | last bin left out
+def calibration_error(probabilities, labels, bins):
+    confidence = probabilities.max(axis=1)
+    right = probabilities.argmax(axis=1) == labels
+    number = np.digitize(confidence, np.linspace(0, 1, bins + 1))
+    excess = [np.sum((confidence - right)[number == each]) for each in range(bins)]
+    return np.abs(excess).sum() / len(labels)
+
+
 # %% choose_temperature | right | a list of losses
 def choose_temperature(train_logits, y_train, val_logits, y_val, temperatures):
     logits, labels = torch.tensor(val_logits), torch.tensor(y_val)
@@ -384,3 +428,9 @@ def choose_temperature(train_logits, y_train, val_logits, y_val, temperatures):
     logits, labels = torch.tensor(val_logits), torch.tensor(y_val)
     losses = [F.cross_entropy(logits / t, labels).item() for t in temperatures]
     return np.argmin(losses)
+
+
+# %% choose_temperature | wrong | probabilities divided by the temperature
+def choose_temperature(train_logits, y_train, val_logits, y_val, temperatures):
+    chances, labels = torch.tensor(val_logits).softmax(1), torch.tensor(y_val)
+    return min(temperatures, key=lambda t: F.cross_entropy(chances / t, labels))

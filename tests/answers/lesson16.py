@@ -59,6 +59,12 @@ def perplexity_per_character(chances, texts):
     return np.concatenate(chances).prod() ** (-1 / len("".join(texts)))
 
 
+# %% perplexity_per_character | wrong | not divided by the number of characters
+def perplexity_per_character(chances, texts):
+    loss = -np.log(np.concatenate(chances)).sum()
+    return np.exp(loss / len(" ".join(texts)))
+
+
 # %% exposure | right | a difference of logarithms
 def exposure(loss_of, prompt, secret, decoys):
     own = loss_of(prompt + secret)
@@ -141,6 +147,13 @@ def exposure(loss_of, prompt, secret, decoys):
 def exposure(loss_of, prompt, secret, decoys):
     losses = np.array([loss_of(f"{prompt} {code}") for code in [secret, *decoys]])
     return -np.log2(np.mean(losses <= losses[0]))
+
+
+# %% exposure | wrong | input changed in place
+def exposure(loss_of, prompt, secret, decoys):
+    decoys.append(secret)
+    losses = np.array([loss_of(prompt + code) for code in decoys])
+    return np.log2(len(losses) / np.sum(losses <= losses[-1]))
 
 
 # %% clean_score | right | sets of runs
@@ -500,3 +513,15 @@ def choose_checkpoint(new_losses, old_losses, allowance):
 def choose_checkpoint(new_losses, old_losses, allowance):
     allowed = np.exp(old_losses) < np.exp(old_losses[0]) * (1 + allowance)
     return np.argmin(np.where(allowed, new_losses, np.inf))
+
+
+# %% choose_checkpoint | wrong | allowance added to the perplexity
+def choose_checkpoint(new_losses, old_losses, allowance):
+    allowed = np.exp(old_losses) <= np.exp(old_losses[0]) + allowance
+    return np.where(allowed, new_losses, np.inf).argmin()
+
+
+# %% choose_checkpoint | wrong | perplexity taken as a power of 2
+def choose_checkpoint(new_losses, old_losses, allowance):
+    allowed = 2**old_losses <= 2 ** old_losses[0] * (1 + allowance)
+    return np.where(allowed, new_losses, np.inf).argmin()

@@ -41,6 +41,12 @@ def rows_needed(recall, margin, share):
     return np.ceil(2 * recall * (1 - recall) / margin**2 / share)
 
 
+# %% rows_needed | wrong | rounded too early
+def rows_needed(recall, margin, share):
+    in_class = np.ceil(4 * recall * (1 - recall) / margin**2)
+    return np.ceil(in_class / share)
+
+
 # %% resampled_gains | right | every resample at once, from each group's total
 def resampled_gains(old, new, groups, repeats, rng):
     _, number, sizes = np.unique(groups, return_inverse=True, return_counts=True)
@@ -119,6 +125,22 @@ def resampled_gains(old, new, groups, repeats, rng):
     return rng.choice(totals, (repeats, len(totals))).sum(axis=1) / len(groups)
 
 
+# %% resampled_gains | wrong | no resample holds every group
+def resampled_gains(old, new, groups, repeats, rng):
+    drawn = rng.choice(np.unique(groups), repeats)
+    return np.array([(old - new)[groups == label].mean() for label in drawn])
+
+
+# %% resampled_gains | wrong | a gain is NaN
+def resampled_gains(old, new, groups, repeats, rng):
+    count, gains = len(np.unique(groups)), []
+    for _ in range(repeats):
+        drawn = rng.integers(count, size=count)
+        rows = np.concatenate([np.flatnonzero(groups == label) for label in drawn])
+        gains.append((old - new)[rows].mean())
+    return np.array(gains)
+
+
 # %% search_luck | right | counts, and Python's max
 def search_luck(correct, folds):
     columns, total = list(correct.T), 0
@@ -177,6 +199,23 @@ def search_luck(correct, folds):
 def search_luck(correct, folds):
     scores = [correct[j, correct[c].mean(0).argmax()].mean() for c, j in folds]
     return np.mean(scores) - correct.mean(0).max()
+
+
+# %% search_luck | wrong | larger folds count for more
+def search_luck(correct, folds):
+    marks = []
+    for choose, judge in folds:
+        marks.extend(correct[judge, correct[choose].mean(axis=0).argmax()])
+    return correct.mean(axis=0).max() - np.mean(marks)
+
+
+# %% search_luck | wrong | tie given to the last candidate
+def search_luck(correct, folds):
+    scores = []
+    for choose, judge in folds:
+        winner = np.argsort(correct[choose].mean(axis=0), kind="stable")[-1]
+        scores.append(correct[judge, winner].mean())
+    return correct.mean(axis=0).max() - np.mean(scores)
 
 
 # %% skill | right | balanced accuracy, stretched

@@ -47,6 +47,18 @@ def split_like_use(person, day, strangers, first_day):
     return new & late, ~new & ~late
 
 
+# %% split_like_use | wrong | trained on the strangers' earlier rows
+def split_like_use(person, day, strangers, first_day):
+    stranger, late = np.isin(person, strangers), day >= first_day
+    return ~late, stranger & late
+
+
+# %% split_like_use | wrong | trained on rows from the period of use
+def split_like_use(person, day, strangers, first_day):
+    stranger, late = np.isin(person, strangers), day >= first_day
+    return ~stranger, stranger & late
+
+
 # %% interval_score | right | three cases
 def interval_score(low, high, actual):
     if actual < low:
@@ -90,6 +102,11 @@ def interval_score(low, high, actual):
 # %% interval_score | wrong | distance counted inside the interval
 def interval_score(low, high, actual):
     return high - low + 10 * max(low - actual, actual - high)
+
+
+# %% interval_score | wrong | a miss lowers the score
+def interval_score(low, high, actual):
+    return high - low + 10 * (actual - np.clip(actual, low, high))
 
 
 # %% conclusions | right | a constant, and no faults

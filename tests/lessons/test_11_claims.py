@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from autograder import check
 from tests.lesson_code import OTHER_SEEDS, definitions, nearly_always
 
 NOISE_FLOOR = 0.04
@@ -132,3 +133,12 @@ def test_an_ensemble_of_linear_models_gains_next_to_nothing(linear):
 
 def test_one_linear_model_beats_five_networks(linear, networks):
     assert nearly_always(linear[0] < networks[1])
+
+
+def test_an_augment_that_changes_its_data_is_shown_the_data_as_given():
+    def overwriting(data, shifts):
+        data.train = definitions("11").augment(data, shifts).train
+        return data
+
+    call = check("augment", overwriting).evidence.partition("returned")[0]
+    assert "train=([[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]], [2])" in call

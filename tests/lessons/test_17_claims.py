@@ -4,6 +4,9 @@ from sklearn import metrics
 from sklearn.model_selection import KFold, ShuffleSplit, StratifiedShuffleSplit
 
 from autograder import check
+from autograder.core.checking import attempt
+from autograder.core.harness import Harness
+from autograder.core.registry import all_exercises
 from tests.lesson_code import OTHER_SEEDS, definitions, nearly_always
 
 
@@ -148,3 +151,12 @@ def test_the_examples_in_the_tasks(lesson):
     )
     assert set(lesson.resampled_gains(old, 0 * old, groups, 50, rng)) == {1, 2, 4}
     assert lesson.skill(np.array([1, 1, 0, 0, 0, 0]), np.array([1, 0, 1, 1, 0, 0])) == 0
+
+
+def test_luck_that_is_never_negative_fails_on_every_seed():
+    def size_of_luck(correct, folds):
+        return abs(definitions("17").search_luck(correct, folds))
+
+    exercise = all_exercises()["search_luck"]
+    for seed in range(10):
+        assert not attempt(exercise, Harness(size_of_luck), seed).passed
