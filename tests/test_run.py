@@ -193,6 +193,7 @@ def closed_address():
 @pytest.fixture
 def install_pytorch(checkout, indexes, tmp_path, monkeypatch):
     """Runs the real installers, and returns which one installed which version."""
+    pytest.importorskip("pip")
     pytest.importorskip("uv")
     for name in [name for name in os.environ if name.startswith("PIP_")]:
         monkeypatch.delenv(name)

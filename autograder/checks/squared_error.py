@@ -25,6 +25,10 @@ NOT_SQUARED = Mistake(
     "errors not squared",
     "You averaged the errors as they are, so a miss above cancels a miss below.",
 )
+DOUBLED = Mistake(
+    "errors doubled instead of squared",
+    "In Python, `* 2` doubles a number. Squaring it takes two stars: `** 2`.",
+)
 SQUARED_LAST = Mistake(
     "squared after averaging",
     "You averaged first, so misses above and below cancelled before you squared. "
@@ -48,6 +52,7 @@ def scoring_mistakes(errors: np.ndarray) -> dict[Mistake, object]:
         ROOTED: right**0.5,
         ABSOLUTE: np.abs(errors).mean(),
         NOT_SQUARED: AnyOf(errors.mean(), -errors.mean()),
+        DOUBLED: AnyOf(2 * errors.mean(), -2 * errors.mean()),
         SQUARED_LAST: errors.mean() ** 2,
         HALVED: right / 2,
     }

@@ -9,6 +9,8 @@ import numpy as np
 from overfit_lib.splitting import Split
 
 LONGEST_SHOWN = 400
+# Past this, the numbers of a split would only hide the rest of the feedback.
+LONGEST_SET_SHOWN = 120
 
 
 class AnyOf:
@@ -118,11 +120,16 @@ def form_of(value: Any) -> str:
 def shown(value: Any) -> str:
     """A value as a learner would write it, cut short if it is long."""
     if isinstance(value, Split):
-        parts = [f"train={shown(value.train)}", f"val={shown(value.val)}"]
+        parts = [f"train={_set_shown(value.train)}", f"val={_set_shown(value.val)}"]
         parts += [f"test=<{len(value.sealed)} rows>"] if value.sealed else []
         return "Split({})".format(",\n        ".join(parts))
     text = _written(value)
     return text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]} ..."
+
+
+def _set_shown(pair: Any) -> str:
+    text = _written(pair)
+    return text if len(text) <= LONGEST_SET_SHOWN else f"<{len(pair[0])} rows>"
 
 
 def _written(value: Any) -> str:

@@ -253,6 +253,11 @@ def mse(y_true, y_pred):
     return np.mean(np.abs(errors))
 
 
+# %% mse | wrong | errors doubled instead of squared
+def mse(y_true, y_pred):
+    return np.mean((y_true - y_pred) * 2)
+
+
 # %% mse | wrong | errors not squared
 def mse(y_true, y_pred):
     errors = y_true.ravel() - y_pred.ravel()
