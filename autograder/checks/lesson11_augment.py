@@ -1,7 +1,5 @@
 """Checks for 11_bias_and_variance: adding shifted copies of images."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.random import Generator
 
@@ -140,16 +138,12 @@ def augment(answer: Answer, rng: Generator) -> Credit:
     for X, shifts in probes:
         y = rng.permutation(10)[: len(X)]
         val = X[:2] + 20, y[:2] + 10
-        data = Split((X.copy(), y.copy()), (val[0].copy(), val[1].copy()))
+        data = Split((X, y), val)
         call = answer(data, shifts, if_raises={"rows but y has": LABELS_NOT_COPIED})
-        # The answer may have changed `data`, so show the call as it was made.
-        as_given = {"data": Split((X, y), val), "shifts": shifts}
-        call = replace(call, arguments=as_given)
         result = call.value
         if not isinstance(result, Split):
             call.wrong_form("an ol.Split")
-        kept = matches((data.train, data.val), ((X, y), val), 0)
-        call.require(kept, common.CHANGED_INPUT, "data is no longer what it was.")
+        call.keeps_inputs()
         call.require(matches(result.val, val, TOLERANCE), VALIDATION_CHANGED)
         images, labels = result.train
         if images.shape[1:] != X.shape[1:] or labels.ndim != 1:

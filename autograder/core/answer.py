@@ -94,7 +94,7 @@ class Call:
         return replace(self, value=value, whole=self.whole or self)
 
     def keeps_inputs(self) -> None:
-        """Fail if the function changed an array, tensor or list that it was given."""
+        """Fail if the function changed an array, list or Split that it was given."""
         for (name, before), now in zip(
             self.arguments.items(), self.copies, strict=True
         ):

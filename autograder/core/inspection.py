@@ -3,6 +3,7 @@
 import dis
 import inspect
 import linecache
+import re
 import traceback
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -11,6 +12,9 @@ from typing import Any
 
 from .values import LONGEST_SHOWN
 
+# Python names a stand-in by the checker or class that holds it, which no learner knows.
+_ENCLOSING_NAME = re.compile(r"\b(\w+\.<locals>|_[A-Z]\w*)\.(?=[\w<>.]+\(\))")
+
 
 def error_line(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
@@ -18,7 +22,7 @@ def error_line(error: BaseException) -> str:
 
 def error_report(error: BaseException, module: str | None) -> str:
     """The error, shown at the last line of the learner's own that it came through."""
-    report = error_line(error)[:LONGEST_SHOWN]
+    report = _ENCLOSING_NAME.sub("", error_line(error)[:LONGEST_SHOWN])
     return f"{report}\n{last_own_line(error, module)}".rstrip()
 
 

@@ -66,8 +66,9 @@ WRONG_SHAPE = Mistake(
 )
 WRONG_VALUE = Mistake(
     "wrong result",
-    "The result is not right, and it matches no mistake that this check knows. Try "
-    "the input below, printing each step, and compare the steps with the task.",
+    "The result is not right, and it matches no mistake that this check knows. Call "
+    "your function on a small input that you can work out by hand, print each step, "
+    "and compare the steps with the task.",
 )
 CHANGED_INPUT = Mistake(
     "input changed in place",

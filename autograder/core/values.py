@@ -40,6 +40,9 @@ def copy_of(value: Any) -> Any:
         return type(value)(map(copy_of, value))
     if type(value) is dict:
         return {key: copy_of(item) for key, item in value.items()}
+    if isinstance(value, Split):
+        # With the same test set, so that a checker can count the looks at it.
+        return Split(copy_of(value.train), copy_of(value.val), value.sealed)
     if is_tensor(value) and not value.requires_grad:
         return value.clone()
     return value.copy() if isinstance(value, np.ndarray) or is_table(value) else value
@@ -72,6 +75,8 @@ def matches(got: Any, expected: Any, tolerance: float) -> bool:
         return any(matches(got, value, tolerance) for value in expected.values)
     if is_table(expected) and is_table(got) and expected.equals(got):
         return True
+    if isinstance(expected, Split) and isinstance(got, Split):
+        return matches((got.train, got.val), (expected.train, expected.val), tolerance)
     if isinstance(expected, tuple):
         parts = as_parts(got, len(expected))
         return parts is not None and all(
@@ -122,7 +127,8 @@ def shown(value: Any) -> str:
     if isinstance(value, Split):
         parts = [f"train={_set_shown(value.train)}", f"val={_set_shown(value.val)}"]
         parts += [f"test=<{len(value.sealed)} rows>"] if value.sealed else []
-        return "Split({})".format(",\n        ".join(parts))
+        between = ", " if sum(map(len, parts)) < 60 else ",\n        "
+        return f"Split({between.join(parts)})"
     text = _written(value)
     return text if len(text) <= LONGEST_SHOWN else f"{text[:LONGEST_SHOWN]} ..."
 

@@ -173,3 +173,20 @@ def test_no_credit_takes_a_score_outside_the_exercises_points(share):
     exercise = replace(all_exercises()["gap"], checker=lambda *_: Credit(share, ""))
     result = running.run_checker(exercise, Harness(right), 0)
     assert 0 <= result.score <= result.points
+
+
+def test_an_input_is_shown_as_it_was_given():
+    def spoils_then_fails(data, shifts):
+        data.train[0][:] = 777
+        data.val = data.train
+        raise ValueError(shifts)
+
+    message = check("augment", spoils_then_fails).message
+    assert "train=([[[1.0, 2.0, 3.0]" in message and "777.0" not in message
+
+
+def test_an_error_does_not_name_the_checkers_own_code():
+    def gives_too_much(loss_of, prompt, secret, decoys):
+        return loss_of(prompt, secret, decoys)
+
+    assert "TypeError: loss_of() takes" in check("exposure", gives_too_much).message

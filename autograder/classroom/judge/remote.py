@@ -72,16 +72,14 @@ class RemoteHarness:
 
 
 def _as_left(given: Any, after: Any) -> Any:
-    """A checker keeps hold of a generator or a Split, so their changes carry over."""
+    """A checker keeps hold of a generator or a test set, so their use carries over."""
     if isinstance(given, np.random.Generator) and type(after) is type(given):
         given.bit_generator.state = after.bit_generator.state
-    elif isinstance(given, ol.Split) and isinstance(after, ol.Split):
-        given.train, given.val = after.train, after.val
-        if given.sealed and after.sealed:
-            given.sealed.looks = after.sealed.looks
-    else:
-        return after
-    return given
+        return given
+    are_splits = isinstance(given, ol.Split) and isinstance(after, ol.Split)
+    if are_splits and given.sealed and after.sealed:
+        given.sealed.looks = after.sealed.looks
+    return after
 
 
 def _text(value: Any) -> str:
