@@ -5,6 +5,7 @@ import gc
 import io
 import logging
 import random
+import signal
 import sys
 import threading
 import time
@@ -103,16 +104,19 @@ def time_limit(seconds: float) -> Iterator[None]:
             expired.set()
             _thread.interrupt_main()
 
-    if threading.current_thread() is threading.main_thread():
-        threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    except KeyboardInterrupt as interrupt:
-        if not expired.is_set():
-            raise
-        raise OutOfTime().with_traceback(interrupt.__traceback__) from None
-    finally:
-        finished.set()
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            # A background job ignores interrupts, and would loop for ever.
+            before = signal.signal(signal.SIGINT, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGINT, before or signal.SIG_DFL)
+            threading.Thread(target=watch, daemon=True).start()
+        stack.callback(finished.set)
+        try:
+            yield
+        except KeyboardInterrupt as interrupt:
+            if not expired.is_set():
+                raise
+            raise OutOfTime().with_traceback(interrupt.__traceback__) from None
 
 
 def _import_depth(thread: int) -> int:

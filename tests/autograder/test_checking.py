@@ -1,6 +1,7 @@
 """What `check` does with any answer, shown on the course's first exercise."""
 
 import logging
+import signal
 import sys
 import warnings
 from dataclasses import replace
@@ -68,13 +69,17 @@ def test_exiting_is_just_a_wrong_answer():
     assert check("gap", lambda *errors: sys.exit(errors)).mistake == common.RAISED.name
 
 
-def test_an_endless_loop_is_stopped(monkeypatch):
+@pytest.mark.parametrize("handler", [signal.default_int_handler, signal.SIG_IGN])
+def test_an_endless_loop_is_stopped_also_in_a_background_job(monkeypatch, handler):
     def endless(train_error, new_error):
         while True:
             print(train_error, new_error)
 
     monkeypatch.setattr(running, "SECONDS", 0.1)
-    assert check("gap", endless).mistake == common.TOO_SLOW.name
+    before = signal.signal(signal.SIGINT, handler)
+    mistake = check("gap", endless).mistake
+    assert signal.signal(signal.SIGINT, before) is handler
+    assert mistake == common.TOO_SLOW.name
 
 
 def test_the_stop_button_still_stops_the_notebook():

@@ -9,7 +9,6 @@ import importlib
 import inspect
 import io
 import os
-import signal
 import sys
 import tempfile
 import traceback
@@ -108,8 +107,6 @@ class Shell:
         self._link.shared[ROOT] = self
         _disconnect(0, 1)
         sys.stdin = open(os.devnull)  # noqa: PTH123, SIM115
-        # A check's time limit is an interrupt, which a background job would ignore.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         os.chdir(scratch)
         tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(scratch)
         with suppress(Closed):
