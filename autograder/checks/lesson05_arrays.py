@@ -195,7 +195,12 @@ BRACKETS = Mistake(
         "sets.",
         "Dividing by 1 changes nothing, so swap any standard deviation of 0 for 1.",
     ],
-    ready_made=["sklearn.StandardScaler.partial_fit", "sklearn.scale", "scipy.zscore"],
+    ready_made=[
+        "sklearn.StandardScaler.fit",
+        "sklearn.StandardScaler.transform",
+        "sklearn.scale",
+        "scipy.zscore",
+    ],
 )
 def standardise(answer: Answer, rng: Generator) -> Credit:
     def case(train: Any, val: Any, centre: Any, spread: Any) -> Case:

@@ -176,8 +176,11 @@ def test_only_the_proximal_step_gives_exact_zeros(lesson, tables):
 
 
 def test_logistic_regression_is_penalised_by_default_and_more_for_a_smaller_c(tables):
-    def size(data, **options):
+    takes_alpha = "alpha" in LogisticRegression().get_params()
+
+    def size(data, c=None):
         X, y = data.train
+        options = {} if c is None else {"alpha": 1 / c} if takes_alpha else {"C": c}
         return np.linalg.norm(LogisticRegression(**options).fit(X, y > 0).coef_)
 
-    assert nearly_always(size(d, C=0.1) < size(d) < size(d, C=1e6) for d in tables)
+    assert nearly_always(size(d, 0.1) < size(d) < size(d, 1e6) for d in tables)

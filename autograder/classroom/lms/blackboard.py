@@ -1,10 +1,10 @@
 """Blackboard: `assignment_USERNAME_attempt_DATE_file`, and its Grade Centre."""
 
-import os
 import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 
 from ..intake.archives import Entry
 from ..notebook.cells import Unreadable
@@ -71,8 +71,9 @@ def _usernames(files: list[tuple[Parts, re.Match[str], Entry]]) -> dict[str, str
         if username and found["prefix"].endswith(f"_{username}"):
             usernames[found["prefix"]] = username
     for prefixes in downloads.values():
-        words = os.path.commonprefix([p.split("_")[:-1] for p in prefixes])  # noqa: RUF071
-        shared = "_".join(words)
+        columns = zip(*(prefix.split("_")[:-1] for prefix in prefixes), strict=False)
+        alike = takewhile(lambda words: len(set(words)) == 1, columns)
+        shared = "_".join(words[0] for words in alike)
         for prefix in prefixes:
             after = prefix[len(shared) + 1 :] if shared else prefix.rpartition("_")[2]
             usernames.setdefault(prefix, after)
