@@ -6,7 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
-  - alembic>=1.7,<2
+  - alembic>=1.14,<2
   - beautifulsoup4>=4.13,<5
   - filelock>=3.12,<5
   - ipykernel>=6.29,<8
@@ -34,7 +34,7 @@ dependencies:
   - statsmodels>=0.14.4,<1
   - threadpoolctl>=3.1,<4
   - tqdm>=4.66,<5
-  - typer>=0.15,<1
+  - typer>=0.18,<1
   - pip
   - pip:
       - --editable .

@@ -228,6 +228,7 @@ def l2_penalty(answer: Answer, rng: Generator) -> Credit:
         errors = {
             "no attribute 'weight'": NO_SUCH_WEIGHT,
             "argument 'axis'": NUMPY_ON_TENSOR,
+            "axis=NoneType": NUMPY_ON_TENSOR,
             "call numpy()": NUMPY_ON_TENSOR,
         }
         call = answer(given, strength, if_raises=errors)
