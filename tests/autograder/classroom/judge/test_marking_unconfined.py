@@ -10,7 +10,7 @@ from tests.autograder.classroom.submissions import (
     small_classroom,
     write_folder,
 )
-from tests.platforms import CAN_CONFINE, shows_cpu_time
+from tests.platforms import CAN_CONFINE, NO_CPU_TIME, SHOWS_CPU_TIME
 
 pytestmark = pytest.mark.skipif(CAN_CONFINE, reason="test_marking has these")
 SCORED = ["right", "wrong", "warnings", "endless loop", "dies", "await", "files copied"]
@@ -33,14 +33,16 @@ def rows(tmp_path_factory):
 
 @pytest.mark.parametrize("name", SCORED)
 def test_an_accident_costs_only_what_the_answers_lose(rows, name):
-    if name == "endless loop" and not shows_cpu_time():
-        pytest.skip("this system does not show another process's CPU time")
+    if name == "endless loop" and not SHOWS_CPU_TIME:
+        pytest.skip(NO_CPU_TIME)
     row = rows[name]
     assert (float(row["score"]), row["status"]) == (GRADED[name][1], "graded"), row
 
 
 @pytest.mark.parametrize("name", FLAGGED)
 def test_points_that_may_be_lost_unfairly_are_flagged_with_the_cause(rows, name):
+    if name == "sleeps" and not SHOWS_CPU_TIME:
+        pytest.skip(NO_CPU_TIME)
     row = rows[name]
     assert (float(row["score"]), row["status"]) == (LESS, "needs_review"), row
     assert FLAGGED[name][1] in row["notes"]

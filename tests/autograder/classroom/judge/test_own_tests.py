@@ -19,6 +19,7 @@ from tests.autograder.classroom.submissions import (
     table,
     write_folder,
 )
+from tests.platforms import SHOWS_CPU_TIME
 
 # Each is worth 2 points. With its score for an answer that is wrong for negative x.
 TESTS = {
@@ -50,6 +51,8 @@ TESTS = {
         0,
     ),
 }
+if not SHOWS_CPU_TIME:
+    del TESTS["slow"]
 ANSWER = (
     "def square(x):\n    ### BEGIN SOLUTION\n    return x * x\n    ### END SOLUTION"
 )
@@ -112,4 +115,5 @@ def test_an_asserts_message_names_the_mistake_and_a_hidden_one_stays_hidden(ours
 def test_a_test_that_the_teachers_own_answer_fails_is_flagged(ours):
     row = grades(ours)["ann"]
     assert row["status"] == "needs_review"
-    assert "The source's own answer fails slow." in row["notes"]
+    for name in TESTS.keys() & {"zero", "slow"}:
+        assert f"The source's own answer fails {name}." in row["notes"]
