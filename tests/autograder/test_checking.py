@@ -19,6 +19,7 @@ from autograder.core import mistakes as common
 from autograder.core import running
 from autograder.core.harness import Harness
 from autograder.core.registry import Credit, all_exercises
+from autograder.course import RESULT_MIME_TYPE
 
 HIDDEN = 12345
 
@@ -105,8 +106,11 @@ def test_memorised_answers_fail_on_hidden_inputs_and_learn_nothing_of_them(raise
     assert check("gap", lookup).passed
     result = check("gap", lookup, hidden=HIDDEN)
     assert result.score == 0 and unseen
+    forms = shown(result)
+    # Any digits can turn up in the clock's reading.
+    del forms[RESULT_MIME_TYPE]["time"]
     for secret in (str(HIDDEN), *(str(value)[:4] for value in unseen)):
-        assert secret not in str(shown(result))
+        assert secret not in str(forms)
 
 
 def test_a_check_is_repeatable_and_leaves_the_global_generator_alone():
