@@ -139,12 +139,11 @@ def _environment(cache: Path) -> dict[str, str]:
     """All that a judge, and so a kernel, knows of its surroundings."""
     folder = str(cache.resolve())
     needed = WINDOWS_VARIABLES if os.name == "nt" else ["LD_LIBRARY_PATH"]
-    # On some machines PyTorch aborts without one, such as KMP_DUPLICATE_LIB_OK.
-    openmp_settings = [name for name in os.environ if name.startswith("KMP_")]
+    # PyTorch can abort without a setting of OpenMP's, such as KMP_DUPLICATE_LIB_OK.
+    kept = [name for name in os.environ if name in needed or name.startswith("KMP_")]
     return {
         "PATH": os.defpath,
-        **{name: os.environ[name] for name in openmp_settings},
-        **{name: os.environ[name] for name in needed if name in os.environ},
+        **{name: os.environ[name] for name in kept},
         **dict.fromkeys(("HOME", "USERPROFILE", "MPLCONFIGDIR"), folder),
         **dict.fromkeys(("TMPDIR", "TEMP"), tempfile.gettempdir()),
         **{f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL")},

@@ -9,7 +9,7 @@ import queue
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from ...core.registry import all_exercises
@@ -63,7 +63,7 @@ def _listen(
     requests: IO[bytes], jobs: queue.SimpleQueue[Any], launcher: Launcher
 ) -> None:
     """Ends the judge as soon as the grader is done or dead, even in mid-notebook."""
-    with _ending_the_judge(launcher):
+    with _ending_the_judge(launcher), suppress(EOFError):
         while True:
             jobs.put(pickle.load(requests))
 

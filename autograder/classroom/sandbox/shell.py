@@ -223,6 +223,7 @@ def _disconnect(*descriptors: int) -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in descriptors:
         os.dup2(nothing, descriptor)
+    os.close(nothing)
 
 
 def _close_figures() -> None:
